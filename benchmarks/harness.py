@@ -1,0 +1,31 @@
+"""What every benchmark shares: one way to time, one kind of result."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from threadpoolctl import threadpool_limits
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Row:
+    """One program on one job. The row whose program is "stocknet" is ours."""
+
+    work: str
+    program: str
+    seconds: float
+    check: str = ""  # how its answer compares, in a few words
+
+
+def timed(work: Callable[[], Result], *, repeats: int = 3) -> tuple[float, Result]:
+    """Least CPU seconds of some runs on one thread. With two or more, compilation drops out."""
+    times = []
+    with threadpool_limits(1):
+        for _ in range(repeats):
+            start = time.process_time()
+            result = work()
+            times.append(time.process_time() - start)
+    return min(times), result

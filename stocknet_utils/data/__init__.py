@@ -1,0 +1,1 @@
+"""Parameters, files and named data sets in; a checked panel out."""

@@ -1,0 +1,1 @@
+"""From results to interactive views that need no kernel or server."""

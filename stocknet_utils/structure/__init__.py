@@ -1,0 +1,1 @@
+"""What a network holds: link types, overlap, cliques, balance and centrality."""

@@ -1,0 +1,1 @@
+"""Many runs of the estimators: tuning, nulls, stability, rolling windows and backtests."""
