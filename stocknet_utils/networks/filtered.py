@@ -1,0 +1,270 @@
+"""Filtered graphs: keep a few of the strongest pairs of a correlation matrix.
+
+Every filter takes a symmetric table with ones on its diagonal and entries in [-1, 1], so any
+matrix from :mod:`stocknet_utils.networks.similarity` will do. It returns an undirected graph of
+all the stocks, in the table's order. A link's ``weight`` is the table's entry, a similarity, and
+its ``distance`` is ``sqrt(2 * (1 - weight))``.
+
+Of two equally correlated pairs, the one that comes first when the upper triangle is read row by
+row counts as the stronger.
+"""
+
+import heapq
+from itertools import combinations
+from numbers import Integral
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from numba import njit
+
+from stocknet_utils.data.errors import InputError
+
+_ROUNDING = 1e-6  # leaves room for correlations computed in single precision
+
+
+def checked_matrix(corr: pd.DataFrame) -> np.ndarray:
+    """The table as an exactly symmetric array, or an error that says what is wrong with it."""
+    if not isinstance(corr, pd.DataFrame) or corr.empty or not corr.index.equals(corr.columns):
+        raise InputError(
+            "Expected a correlation table: a DataFrame with the same tickers, in the same order, "
+            "on its rows and columns. Make one with correlation(returns)."
+        )
+    if corr.columns.has_duplicates:
+        repeated = corr.columns[corr.columns.duplicated()][0]
+        raise InputError(f"The correlation table holds {repeated} more than once.")
+    try:
+        matrix = corr.to_numpy(dtype=float, na_value=np.nan)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The correlation table must hold numbers only: {error}.") from None
+    missing = (~np.isfinite(matrix)).sum(axis=1)
+    if missing.any():
+        names = ", ".join(map(str, corr.index[missing == missing.max()][:10]))
+        raise InputError(
+            f"Correlations are missing for {names}. A constant series has none, nor has one with "
+            "too few values: leave such stocks out."
+        )
+    if max(matrix.max(), -matrix.min()) > 1 + _ROUNDING or matrix.diagonal().min() < 1 - _ROUNDING:
+        raise InputError(
+            "Expected correlations, with ones on the diagonal and every entry between -1 and 1. "
+            "Covariances and distances will not do."
+        )
+    if not np.array_equal(matrix, matrix.T):
+        if np.abs(matrix - matrix.T).max() > _ROUNDING:
+            raise InputError("The correlation table is not symmetric.")
+        matrix = np.triu(matrix) + np.triu(matrix, 1).T
+    return np.ascontiguousarray(np.clip(matrix, -1, 1))
+
+
+def graph_of(edges: np.ndarray, matrix: np.ndarray, tickers: pd.Index) -> nx.Graph:
+    """The graph whose links are the given pairs of positions, weighted by the matrix."""
+    names = tickers.tolist()
+    weights = matrix[edges[:, 0], edges[:, 1]]
+    distances = np.sqrt(2 * (1 - weights))
+    graph = nx.Graph()
+    graph.add_nodes_from(names)
+    graph.add_edges_from(
+        (names[i], names[j], {"weight": weight, "distance": distance})
+        for (i, j), weight, distance in zip(
+            edges.tolist(), weights.tolist(), distances.tolist(), strict=True
+        )
+    )
+    return graph
+
+
+def ranked_pairs(matrix: np.ndarray, count: int | None = None) -> np.ndarray:
+    """Positions ``(i, j)``, ``i < j``, of the ``count`` strongest pairs (or all), best first."""
+    n = len(matrix)
+    wanted = ~np.tri(n, dtype=bool)
+    if count is not None and 0 < count < n * (n - 1) // 2:
+        wanted &= matrix >= np.partition(matrix[wanted], -count)[-count]
+    order = np.argsort(-matrix[wanted], kind="stable")[:count]
+    return np.column_stack(np.divmod(np.flatnonzero(wanted)[order], n))
+
+
+def mst(corr: pd.DataFrame, *, absolute: bool = False) -> nx.Graph:
+    """Minimum spanning tree: the N - 1 links of least total distance that join all stocks.
+
+    Parameters
+    ----------
+    corr : DataFrame of shape (n_stocks, n_stocks)
+    absolute : bool
+        Use the size of each correlation, whatever its sign. ``weight`` is then that size.
+
+    Examples
+    --------
+    >>> corr = pd.DataFrame([[1, 0.8, -0.9], [0.8, 1, -0.7], [-0.9, -0.7, 1]], [*"ABC"], [*"ABC"])
+    >>> list(mst(corr).edges), list(mst(corr, absolute=True).edges)
+    ([('A', 'B'), ('B', 'C')], [('A', 'B'), ('A', 'C')])
+    """
+    matrix = checked_matrix(corr)
+    if absolute:
+        matrix = np.abs(matrix)
+    return graph_of(mst_edges(matrix), matrix, corr.columns)
+
+
+def mst_edges(matrix: np.ndarray) -> np.ndarray:
+    """The tree of :func:`mst` as positions, for callers that make thousands of trees.
+
+    Parameters
+    ----------
+    matrix : ndarray of shape (n_stocks, n_stocks)
+        Symmetric similarities on any scale. Pass ``np.abs(corr)`` for the tree of sizes.
+
+    Returns
+    -------
+    ndarray of shape (n_stocks - 1, 2)
+        One row ``(i, j)`` a link, with ``i < j``.
+
+    Examples
+    --------
+    >>> mst_edges(np.array([[1, 0.8, 0.1], [0.8, 1, 0.3], [0.1, 0.3, 1]])).tolist()
+    [[0, 1], [1, 2]]
+    """
+    # One array type, writable, so that the kernel is compiled once.
+    matrix = np.require(matrix, dtype=float, requirements=["C", "W"])
+    if matrix.ndim != 2 or not 0 < len(matrix) == matrix.shape[1] or not np.isfinite(matrix).all():
+        raise InputError("A spanning tree needs a square matrix with no missing value.")
+    edges = np.empty((len(matrix) - 1, 2), dtype=np.int64)
+    _prim(matrix, np.full(len(matrix), -np.inf), np.zeros(len(matrix), dtype=np.int64), edges)
+    return edges
+
+
+@njit(cache=True, nogil=True)
+def _prim(matrix: np.ndarray, best: np.ndarray, pair: np.ndarray, edges: np.ndarray) -> None:
+    """Grow the tree from stock 0. ``pair`` holds i * n + j, whose order settles ties."""
+    n = len(matrix)
+    newest = 0
+    for step in range(n - 1):
+        pair[newest] = -1
+        pick = -1
+        for stock in range(n):
+            if pair[stock] < 0:
+                continue
+            value = matrix[newest, stock]
+            if value >= best[stock]:
+                code = newest * n + stock if newest < stock else stock * n + newest
+                if value > best[stock] or code < pair[stock]:
+                    best[stock], pair[stock] = value, code
+            if (
+                pick < 0
+                or best[stock] > best[pick]
+                or (best[stock] == best[pick] and pair[stock] < pair[pick])
+            ):
+                pick = stock
+        edges[step, 0], edges[step, 1] = pair[pick] // n, pair[pick] % n
+        newest = pick
+
+
+def tmfg(corr: pd.DataFrame) -> nx.Graph:
+    """Triangulated maximally filtered graph: a planar graph of 3N - 6 links, grown greedily.
+
+    It starts from the four stocks with the largest sum of above-average correlations, all linked.
+    Each step puts one more stock inside a triangle and links it to the three corners, choosing
+    the stock and triangle that add most correlation. Unlike the PMFG, it need not contain the MST.
+
+    Examples
+    --------
+    >>> corr = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 8))).corr()
+    >>> tmfg(corr).number_of_edges()
+    18
+    """
+    matrix = checked_matrix(corr)
+    n = len(matrix)
+    if n <= 4:
+        return graph_of(ranked_pairs(matrix), matrix, corr.columns)
+    strong = (matrix > (matrix.sum() - n) / (n * (n - 1))) & ~np.eye(n, dtype=bool)
+    start = np.argsort(-matrix.sum(axis=1, where=strong), kind="stable")[:4].tolist()
+    edges = list(combinations(start, 2))
+    placed = np.zeros(n)  # minus infinity once placed, so that adding it hides the stock
+    placed[start] = -np.inf
+    offers: list[tuple[float, int, tuple[int, int, int]]] = []
+
+    def offer(a: int, b: int, c: int) -> None:
+        gains = matrix[a] + matrix[b] + matrix[c] + placed
+        stock = int(gains.argmax())
+        heapq.heappush(offers, (-float(gains[stock]), stock, (a, b, c)))
+
+    for corners in combinations(start, 3):
+        offer(*corners)
+    while len(edges) < 3 * n - 6:
+        _, stock, corners = heapq.heappop(offers)
+        if placed[stock]:  # a triangle's gain only falls, so it is renewed when it reaches the top
+            offer(*corners)
+            continue
+        placed[stock] = -np.inf
+        edges += [(corner, stock) for corner in corners]
+        for a, b in combinations(corners, 2):
+            offer(a, b, stock)
+    return graph_of(np.array(edges), matrix, corr.columns)
+
+
+def threshold_graph(
+    corr: pd.DataFrame, *, threshold: float | None = None, links: int | None = None
+) -> nx.Graph:
+    """Threshold graph, or asset graph: the strongest pairs, wherever they lie.
+
+    Parameters
+    ----------
+    corr : DataFrame of shape (n_stocks, n_stocks)
+    threshold : float, optional
+        Keep every pair whose correlation is at least this.
+    links : int, optional
+        Or keep this many pairs. Give exactly one of the two.
+
+    Examples
+    --------
+    >>> corr = pd.DataFrame([[1, 0.8, 0.1], [0.8, 1, 0.3], [0.1, 0.3, 1]], [*"ABC"], [*"ABC"])
+    >>> list(threshold_graph(corr, threshold=0.5).edges)
+    [('A', 'B')]
+    """
+    matrix = checked_matrix(corr)
+    if (threshold is None) == (links is None):
+        raise InputError("Give either threshold or links, and not both.")
+    if threshold is not None:
+        if not -1 <= threshold <= 1:
+            raise InputError(f"threshold must lie between -1 and 1, not {threshold}.")
+        links = int(np.triu(matrix >= threshold, 1).sum())
+    count = _checked_count("links", links, len(matrix) * (len(matrix) - 1) // 2)
+    return graph_of(ranked_pairs(matrix, count), matrix, corr.columns)
+
+
+def knn_graph(corr: pd.DataFrame, *, k: int | None = None, links: int | None = None) -> nx.Graph:
+    """Nearest-neighbour graph: each stock is linked to the k most correlated with it.
+
+    A link needs one of its ends to choose the other, so a stock can have more than k.
+
+    Parameters
+    ----------
+    corr : DataFrame of shape (n_stocks, n_stocks)
+    k : int, optional
+    links : int, optional
+        Or keep this many links: all first choices, then all second choices, and so on, the
+        strongest first in the last round. Give exactly one of the two.
+
+    Examples
+    --------
+    >>> corr = pd.DataFrame([[1, 0.8, 0.1], [0.8, 1, 0.3], [0.1, 0.3, 1]], [*"ABC"], [*"ABC"])
+    >>> list(knn_graph(corr, k=1).edges)
+    [('A', 'B'), ('B', 'C')]
+    """
+    matrix = checked_matrix(corr)
+    n = len(matrix)
+    if (k is None) == (links is None):
+        raise InputError("Give either k or links, and not both.")
+    if links is None:
+        rounds = _checked_count("k", k, n - 1)
+    else:  # k rounds give at least n * k / 2 links
+        rounds = -(-2 * _checked_count("links", links, n * (n - 1) // 2) // n)
+    np.fill_diagonal(matrix, -np.inf)
+    chosen = np.argsort(-matrix, axis=1, kind="stable")[:, :rounds].ravel()
+    chooser, turn = np.repeat(np.arange(n), rounds), np.tile(np.arange(rounds), n)
+    codes = np.minimum(chooser, chosen) * n + np.maximum(chooser, chosen)
+    codes = pd.unique(codes[np.lexsort((codes, -matrix[chooser, chosen], turn))])[:links]
+    return graph_of(np.column_stack(np.divmod(codes, n)), matrix, corr.columns)
+
+
+def _checked_count(name: str, value: int | None, most: int) -> int:
+    if not isinstance(value, Integral) or not 0 <= int(value) <= most:
+        raise InputError(f"{name} must be a whole number from 0 to {most:,}, not {value!r}.")
+    return int(value)
