@@ -8,6 +8,7 @@ import ast
 import base64
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -119,7 +120,13 @@ class Chapter:
             {"image/png": base64.b64encode(png).decode(), "text/plain": alt},
             metadata={
                 "image/png": {"width": round(figure.get_figwidth() * DPI * 0.6), "alt": alt},
-                "stocknet": dict(kind="figure", name=name, label=label, caption=caption, alt=alt),
+                "stocknet": {
+                    "kind": "figure",
+                    "name": name,
+                    "label": label,
+                    "caption": caption,
+                    "alt": alt,
+                },
             },
             raw=True,
         )
@@ -216,7 +223,7 @@ def _show(kind: str, bundle: dict[str, str], **details: str) -> None:
 
 def _undeclared(cells_run: list[str]) -> list[str]:
     """Names that papermill injected and the parameters cell lacks; papermill itself only warns."""
-    for before, cell in zip(cells_run, cells_run[1:], strict=False):
+    for before, cell in pairwise(cells_run):
         if cell.startswith("# Parameters\n"):
             return sorted(_assigned(cell) - _assigned(before))
     return []

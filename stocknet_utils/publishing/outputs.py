@@ -1,4 +1,4 @@
-"""Text, tables and figures in the forms that pages and spreadsheets take, with text kept as text."""
+"""Text, tables and figures as pages and spreadsheets take them, with text kept as text."""
 
 import html
 import io

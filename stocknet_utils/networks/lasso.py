@@ -1,0 +1,269 @@
+"""Paper 1's estimator: a LASSO regression of each stock on all the others."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numba
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from ..data.errors import InputError
+from .correlation import correlation_array, standardise
+from .homotopy import follow_paths
+from .signed import SignedNetwork
+
+Scaling = Literal["standard", "paper"]
+
+MOST_COEFFICIENTS = 200_000_000
+"""The most that a path may hold over all its knots: 2.4 GB."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class LassoPath:
+    """The exact solution at every penalty from the smallest one asked for upwards.
+
+    Attributes
+    ----------
+    penalties : ndarray
+        The penalties asked for, in the order given.
+    tickers : Index
+    scaling : {"standard", "paper"}
+    """
+
+    penalties: np.ndarray
+    tickers: pd.Index
+    scaling: Scaling
+    _deviations: np.ndarray
+    _starts: np.ndarray  # each stock's first knot, and the total
+    _knot_penalties: np.ndarray
+    _knots: sparse.csr_array  # a row of standardised coefficients a knot
+
+    def __repr__(self) -> str:
+        return f"LassoPath({len(self.tickers)} stocks, down to {self.penalties.min():.4g})"
+
+    @property
+    def largest_penalty(self) -> float:
+        """The penalty from which no link is left."""
+        return float(self._knot_penalties.max())
+
+    def network(self, penalty: float) -> SignedNetwork:
+        """The network at any penalty in the path's range, on the grid or not."""
+        self._check_range(penalty)
+        n_stocks, first = len(self.tickers), self._starts[:-1]
+        below = first + np.add.reduceat(self._knot_penalties > penalty, first, dtype=np.int32)
+        above = np.maximum(below - 1, first)
+        high, low = self._knot_penalties[above], self._knot_penalties[below]
+        share = np.divide(high - penalty, high - low, out=np.ones(n_stocks), where=high > low)
+        weights = np.column_stack([1 - share, share]).ravel()
+        knots = np.column_stack([above, below]).ravel().astype(np.int32)
+        rows = np.arange(0, 2 * n_stocks + 1, 2, dtype=np.int32)
+        between = sparse.csr_array((weights, knots, rows), (n_stocks, self._knots.shape[0]))
+        matrix = between @ self._knots
+        matrix.sort_indices()
+        targets = np.repeat(self._deviations, np.diff(matrix.indptr))
+        matrix.data *= targets / self._deviations[matrix.indices]
+        return SignedNetwork(matrix, self.tickers, float(penalty))
+
+    def link_counts(self, penalties: ArrayLike | None = None) -> pd.Series:
+        """The number of directed links at each penalty; by default, at the path's own."""
+        wanted = self.penalties if penalties is None else np.atleast_1d(penalties)
+        self._check_range(wanted.min())
+        knots, counts = self._links_below
+        passed = np.searchsorted(-knots, -wanted)
+        return pd.Series(np.r_[0, counts][passed], pd.Index(wanted, name="penalty"), name="links")
+
+    def penalty_for(self, links: int) -> float:
+        """The middle of the highest stretch of penalties with this many directed links.
+
+        Where tied links enter together and the count skips the number, it is the next above.
+        """
+        knots, counts = self._links_below
+        if links <= 0:
+            return self.largest_penalty
+        if counts.max() < links:
+            raise InputError(
+                f"the path has at most {counts.max():,} links, not {links:,}: "
+                "ask for fewer, or follow it to a smaller penalty"
+            )
+        stretch = np.argmax(counts >= links)
+        return float(knots[stretch : stretch + 2].mean())
+
+    @cached_property
+    def _links_below(self) -> tuple[np.ndarray, np.ndarray]:
+        """The knots of all stocks, falling, and the number of links just below each."""
+        changes = np.diff(np.diff(self._knots.indptr), append=0)
+        changes[self._starts[1:] - 1] = 0  # a path's last knot is its floor
+        order = np.argsort(-self._knot_penalties)
+        knots, counts = self._knot_penalties[order], changes[order].cumsum()
+        last_of_tie = np.r_[knots[1:] < knots[:-1], True]
+        return knots[last_of_tie], counts[last_of_tie]
+
+    def _check_range(self, penalty: float) -> None:
+        if not self.penalties.min() <= penalty < np.inf:
+            raise InputError(
+                f"penalty {penalty:g} is outside this path, which ends at {self.penalties.min():g}"
+            )
+
+
+def lasso_path(
+    data: pd.DataFrame,
+    penalties: ArrayLike,
+    *,
+    scaling: Scaling = "standard",
+    threads: int | None = None,
+) -> LassoPath:
+    """Regress each stock on all the others, at every penalty down to the smallest given.
+
+    Stock i minimises ``RSS / (2T) + penalty * sum(abs(b))`` over standardised predictors.
+
+    Parameters
+    ----------
+    data : DataFrame of shape (n_days, n_stocks)
+        Returns, or price levels for the published recipe.
+    penalties : array-like
+        Zero is least squares, which needs more days than stocks.
+    scaling : {"standard", "paper"}
+        ``"standard"`` standardises stock i as well, so that units do not matter and a penalty
+        of 1 leaves no link. ``"paper"`` only centres it, which gives paper 1's numbers.
+    threads : int, optional
+        By default ``NUMBA_NUM_THREADS``, or else all cores. It never changes the result.
+
+    Examples
+    --------
+    >>> data = pd.DataFrame({"A": [1, 2, 3], "B": [1, 3, 2]})
+    >>> path = lasso_path(data, [0.6, 0.1])
+    >>> path.link_counts().tolist()
+    [0, 2]
+    >>> round(float(path.network(0.2).coefficients.loc["A", "B"]), 2)
+    0.3
+    """
+    return _Problem(data, scaling, threads).solve(penalties)
+
+
+def lasso_network(
+    data: pd.DataFrame,
+    penalty: float | None = None,
+    *,
+    links: int | None = None,
+    scaling: Scaling = "standard",
+    threads: int | None = None,
+) -> SignedNetwork:
+    """The signed, directed network at one penalty, or with a wanted number of directed links.
+
+    With neither, it has :func:`planar_links` links, as paper 1's does, or all that the data
+    allow if those are fewer. See :func:`lasso_path` for the model and the other parameters.
+
+    Examples
+    --------
+    >>> data = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 8)))
+    >>> lasso_network(data, links=20).n_links
+    20
+    """
+    if penalty is not None and links is not None:
+        raise InputError("give penalty or links, not both")
+    problem = _Problem(data, scaling, threads)
+    if penalty is not None:
+        return problem.solve([penalty]).network(penalty)
+    wanted = planar_links(data.shape[1]) if links is None else links
+    possible = data.shape[1] * problem.most_active
+    if links is not None and not 0 <= links <= possible:
+        raise InputError(f"links must be from 0 to {possible:,} for these data, not {links:,}")
+    wanted = min(wanted, possible)
+    floor = problem.penalty_guess(wanted)
+    while True:
+        path = problem.solve([floor])
+        found = path._links_below[1].max()
+        if found > wanted or floor <= 1e-7 * problem.units.min():
+            return path.network(path.penalty_for(min(wanted, found) if links is None else wanted))
+        floor *= np.clip((found / (wanted + 1)) ** 1.5, 0.25, 0.8)
+
+
+def planar_links(n_stocks: int) -> int:
+    """Paper 1's size of network: twice the 3N − 6 edges of a planar graph.
+
+    Among fewer than 11 stocks that would link nearly all pairs, so it is capped at half of them.
+    """
+    return max(2, min(2 * (3 * n_stocks - 6), n_stocks * (n_stocks - 1) // 2))
+
+
+class _Problem:
+    """Data reduced to what the kernel needs, so that several solves can share it."""
+
+    def __init__(self, data: pd.DataFrame, scaling: Scaling, threads: int | None) -> None:
+        if scaling not in ("standard", "paper"):
+            raise InputError(f"scaling must be 'standard' or 'paper', not {scaling!r}")
+        standardised, self.deviations = standardise(data)
+        self.corr = correlation_array(standardised)
+        self.n_days, self.n_stocks = data.shape
+        self.most_active = min(data.shape) - 1
+        self.tickers, self.scaling = data.columns, scaling
+        self.threads = threads or numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+        # The paper's problem is the standard one with the penalty divided by the stock's deviation.
+        self.units = self.deviations if scaling == "paper" else np.ones(self.n_stocks)
+
+    def penalty_guess(self, links: int) -> float:
+        """A penalty that seldom gives many more links than this: a share of the strongest pulls."""
+        rows = np.arange(0, self.n_stocks, max(1, self.n_stocks // 100))
+        pulls = np.abs(self.corr[rows]) * self.units[rows, None]
+        pulls[np.arange(len(rows)), rows] = 0
+        return 0.7 * float(np.quantile(pulls, 1 - links / self.n_stocks**2))
+
+    def solve(self, penalties: ArrayLike) -> LassoPath:
+        grid = np.atleast_1d(np.array(penalties, dtype=float))
+        if grid.ndim != 1 or not grid.size or not np.isfinite(grid).all() or grid.min() < 0:
+            raise InputError("penalties must be one or more finite numbers, none below zero")
+        floor = grid.min()
+        if floor == 0 and self.n_days <= self.n_stocks:
+            raise InputError(
+                f"penalty 0 is least squares, which needs more days ({self.n_days}) "
+                f"than stocks ({self.n_stocks}): use a positive penalty"
+            )
+        if self.threads == 1 or self.n_stocks < 100:
+            pieces = self._follow(0, self.n_stocks, floor)
+        else:
+            bounds = np.linspace(0, self.n_stocks, 4 * self.threads + 1).astype(int).tolist()
+            with ThreadPoolExecutor(self.threads) as pool:
+                shares = pool.map(self._follow, bounds, bounds[1:], [floor] * len(bounds))
+                pieces = [piece for share in shares for piece in share]
+        counts, knot_penalties, sizes, predictors, values = (
+            np.concatenate(part) if len(part) > 1 else part[0] for part in zip(*pieces, strict=True)
+        )
+        starts = np.r_[0, counts.cumsum()]
+        knot_penalties = np.maximum(knot_penalties * np.repeat(self.units, counts), floor)
+        knot_penalties[starts[1:] - 1] = floor  # exactly, whatever the units did to it
+        rows = np.r_[0, sizes.cumsum()].astype(np.int32)
+        knots = sparse.csr_array((values, predictors, rows), (len(sizes), self.n_stocks))
+        return LassoPath(
+            grid, self.tickers, self.scaling, self.deviations, starts, knot_penalties, knots
+        )
+
+    def _follow(self, first: int, stop: int, floor: float) -> list[tuple[np.ndarray, ...]]:
+        """The kernel's output for a run of stocks, in as many pieces as its room required."""
+        pieces = []
+        room = 2000  # coefficients a stock
+        most_active = min(self.n_stocks - 1, self.most_active + 8)  # rounding can admit a few more
+        while first < stop:
+            entries = room * (stop - first)
+            counts = np.empty(stop - first, np.int32)
+            penalties, sizes = np.empty(entries // 4), np.empty(entries // 4, np.int32)
+            predictors, values = np.empty(entries, np.int32), np.empty(entries)
+            done, knots, used = follow_paths(
+                *(self.corr, first, floor / self.units[first:stop], most_active),
+                *(counts, penalties, sizes, predictors, values),
+            )
+            pieces.append(
+                (counts[:done], penalties[:knots], sizes[:knots], predictors[:used], values[:used])
+            )
+            first += done
+            needed = used / done if done else entries
+            if first < stop and needed * self.n_stocks > MOST_COEFFICIENTS:
+                raise InputError(
+                    f"penalty {floor:g} is too small for {self.n_stocks:,} stocks: the path would "
+                    f"hold over {MOST_COEFFICIENTS:,} coefficients; use a larger penalty"
+                )
+            room = int(1.5 * max(needed, room))
+        return pieces

@@ -1,0 +1,34 @@
+"""Ways to prepare returns before a network is fitted to them."""
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from .correlation import standardise
+
+
+def normal_scores(returns: pd.DataFrame) -> pd.DataFrame:
+    """Replace each stock's returns by the normal quantiles of their ranks.
+
+    One wild day then counts no more than any other largest day.
+
+    Examples
+    --------
+    >>> normal_scores(pd.DataFrame({"A": [0.01, -0.02, 0.9]}))["A"].round(2).tolist()
+    [0.0, -0.67, 0.67]
+    """
+    return ndtri(returns.rank() / (len(returns) + 1))
+
+
+def remove_market(returns: pd.DataFrame) -> pd.DataFrame:
+    """What is left of each stock's returns after a regression on the market.
+
+    The market is the mean of the standardised returns, so that no volatile stock dominates it.
+    The residuals are therefore linearly dependent, which leans their correlations to the
+    negative side by about 1/N.
+    """
+    standardised, deviations = standardise(returns)
+    market = standardised.mean(axis=1)
+    betas = np.linalg.lstsq(market[:, None], standardised)[0]
+    residuals = (standardised - market[:, None] * betas) * deviations
+    return pd.DataFrame(residuals, returns.index, returns.columns)
