@@ -1,0 +1,81 @@
+"""From a networkx graph to the checked weights that a walker follows."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from stocknet_utils.data.errors import InputError
+
+NegativeRule = Literal["raise", "drop", "absolute"]
+IsolatedRule = Literal["raise", "drop"]
+
+
+@dataclass(frozen=True)
+class WalkGraph:
+    """Positive, symmetric weights between the nodes that have a link, sorted by name."""
+
+    nodes: pd.Index
+    weights: sparse.csr_array
+    isolated: tuple[Hashable, ...]
+
+
+def walk_graph(
+    graph: nx.Graph, *, negative: NegativeRule = "raise", isolated: IsolatedRule = "raise"
+) -> WalkGraph:
+    """Check a graph and apply the caller's rules for negative weights and isolated nodes."""
+    if not isinstance(graph, nx.Graph) or graph.is_directed():
+        raise InputError(
+            "Random walks need an undirected networkx graph, such as mst(correlations) or "
+            "network.to_undirected()."
+        )
+    if negative not in ("raise", "drop", "absolute"):
+        raise InputError(f"negative must be 'raise', 'drop' or 'absolute', not {negative!r}.")
+    if isolated not in ("raise", "drop"):
+        raise InputError(f"isolated must be 'raise' or 'drop', not {isolated!r}.")
+    if graph.number_of_edges() == 0:
+        raise InputError("The graph has no link to walk along.")
+
+    # Sorted, so that the order in which the graph was built cannot change a walk.
+    nodes = pd.Index(sorted(graph, key=str), name="ticker", tupleize_cols=False)
+    links = nx.to_scipy_sparse_array(graph, nodelist=list(nodes), dtype=float, format="coo")
+    links.data[links.row == links.col] = 0
+
+    def first(faulty: np.ndarray) -> str:
+        at = faulty.argmax()
+        ends = f"{nodes[links.row[at]]} and {nodes[links.col[at]]}"
+        return f"The link between {ends} has the weight {links.data[at]:g}"
+
+    if not np.isfinite(links.data).all():
+        raise InputError(f"{first(~np.isfinite(links.data))}; weights must be finite.")
+    if negative == "raise" and (links.data < 0).any():
+        raise InputError(
+            f"{first(links.data < 0)}, and a walk needs positive weights. "
+            "Choose a rule: negative='drop' or negative='absolute'."
+        )
+    links.data = np.abs(links.data) if negative == "absolute" else links.data.clip(min=0)
+    weights = links.tocsr()
+    weights.eliminate_zeros()
+
+    linked = np.diff(weights.indptr) > 0
+    if not linked.any():
+        raise InputError("The graph has no link of positive weight to walk along.")
+    if not linked.all():
+        if isolated == "raise":
+            raise InputError(
+                f"No walk can reach {some_names(list(nodes[~linked]))}: no link of positive "
+                "weight. Add links, or leave such nodes out with isolated='drop'."
+            )
+        weights = weights[linked][:, linked]
+    weights.sort_indices()
+    return WalkGraph(nodes[linked], weights, tuple(nodes[~linked]))
+
+
+def some_names(names: Sequence[Hashable], limit: int = 10) -> str:
+    """List the first few names for a message."""
+    rest = f" and {len(names) - limit} more" if len(names) > limit else ""
+    return ", ".join(map(str, names[:limit])) + rest

@@ -1,0 +1,244 @@
+"""How well vectors agree with labels that they never saw.
+
+Every function takes `vectors` by ticker and `labels`, a table by ticker with one column a level,
+coarse to fine, such as ``panel.stocks[list(panel.levels)]``. A stock that lacks a vector or a
+label is left out of that level's score.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.special import entr, gammaln
+
+from stocknet_utils.data.errors import InputError
+from stocknet_utils.embedding.kmeans import kmeans
+from stocknet_utils.embedding.vectors import unit_rows
+
+_BATCH = 1000  # questions answered at once, to bound memory
+
+
+def cluster_scores(
+    vectors: pd.DataFrame,
+    labels: pd.DataFrame,
+    *,
+    n_clusters: Sequence[int] | None = None,
+    starts: int = 10,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Cluster the vectors by K-means and compare the clusters with each level of labels.
+
+    Parameters
+    ----------
+    vectors : DataFrame of shape (n_stocks, dim)
+        Used as they are; pass ``embedding.unit_vectors`` to cluster directions.
+    labels : DataFrame of shape (n_stocks, n_levels)
+    n_clusters : sequence of int, optional
+        K for each level. By default, its number of classes.
+    starts, seed : int
+        K-means keeps the tightest of this many seeded runs.
+
+    Returns
+    -------
+    DataFrame
+        One row a level: ``clusters`` and the scores of `agreement`.
+
+    Examples
+    --------
+    >>> vectors = pd.DataFrame({"x": [0, 1, 8, 9]}, index=list("ABCD"))
+    >>> labels = pd.DataFrame({"sector": ["oil", "oil", "tech", "tech"]}, index=list("ABCD"))
+    >>> cluster_scores(vectors, labels).round(2).loc["sector"].to_dict()
+    {'clusters': 2.0, 'v_measure': 1.0, 'chance': 0.33, 'ami': 1.0}
+    """
+    levels = _labelled(vectors, labels)
+    if n_clusters is None:
+        n_clusters = [classes.max() + 1 for _, classes in levels]
+    if len(n_clusters) != len(levels):
+        raise InputError(f"n_clusters needs one number for each of the {len(levels)} label levels.")
+    rows = [
+        {"clusters": k, **_agreement(classes, kmeans(points, k, starts=starts, seed=seed))}
+        for (points, classes), k in zip(levels, n_clusters, strict=True)
+    ]
+    return pd.DataFrame(rows, labels.columns.rename("level"))
+
+
+def agreement(classes: Sequence | pd.Series, clusters: Sequence | pd.Series) -> dict[str, float]:
+    """Compare two groupings of the same stocks, given in the same order.
+
+    Returns
+    -------
+    dict
+        ``v_measure``; ``chance``, its exact mean if the stocks were dealt at random into clusters
+        of the same sizes; and ``ami``, the adjusted mutual information, which equals
+        (v_measure - chance) / (1 - chance).
+
+    Examples
+    --------
+    >>> round(agreement(["oil", "oil", "tech", "tech"], [0, 0, 1, 2])["v_measure"], 2)
+    0.8
+    """
+    first, second = (pd.factorize(pd.Series(groups))[0] for groups in (classes, clusters))
+    if len(first) != len(second):
+        raise InputError(f"The groupings hold {len(first)} and {len(second)} stocks.")
+    known = (first >= 0) & (second >= 0)
+    if not known.any():
+        raise InputError("No stock has both a class and a cluster.")
+    return _agreement(first[known], second[known])
+
+
+def scorable_levels(labels: pd.DataFrame) -> pd.DataFrame:
+    """Keep the levels that can tell vectors apart: two classes or more, and one shared by two."""
+    classes = labels.nunique()
+    return labels.loc[:, (classes > 1) & (classes < labels.count())]
+
+
+def neighbour_precision(
+    vectors: pd.DataFrame, labels: pd.DataFrame, *, n_neighbours: int = 5
+) -> pd.DataFrame:
+    """Measure, over all stocks, the share of a stock's nearest neighbours that carry its label.
+
+    Returns
+    -------
+    DataFrame
+        One row a level: ``precision``; ``chance``, for neighbours picked at random; and ``best``,
+        the most that any vectors can score, which small classes hold below 1.
+
+    Examples
+    --------
+    >>> vectors = pd.DataFrame([[1, 0], [1, 0.1], [0, 1], [0.1, 1]], index=list("ABCD"))
+    >>> labels = pd.DataFrame({"sector": ["oil", "oil", "tech", "tech"]}, index=list("ABCD"))
+    >>> neighbour_precision(vectors, labels, n_neighbours=1).round(2).loc["sector"].to_dict()
+    {'precision': 1.0, 'chance': 0.33, 'best': 1.0}
+    """
+    if n_neighbours < 1:
+        raise InputError(f"n_neighbours must be at least 1, not {n_neighbours}.")
+    rows = []
+    for points, classes in _labelled(vectors, labels):
+        n = min(n_neighbours, len(points) - 1)
+        nearest = _answers(unit_rows(points), np.arange(len(points))[:, None], [1], n)
+        peers = np.bincount(classes)[classes] - 1
+        rows.append(
+            {
+                "precision": (classes[nearest] == classes[:, None]).mean(),
+                "chance": peers.mean() / (len(points) - 1),
+                "best": np.minimum(peers, n).mean() / n,
+            }
+        )
+    return pd.DataFrame(rows, labels.columns.rename("level"))
+
+
+def analogy_accuracy(
+    vectors: pd.DataFrame, labels: pd.DataFrame, *, per_stock: int = 10, seed: int = 0
+) -> pd.DataFrame:
+    """Ask "a is to b as c is to what?" of every stock c that has a peer in its class.
+
+    a and b are random peers from another class. An answer is right if it is a peer of c.
+
+    Returns
+    -------
+    DataFrame
+        One row a level: ``accuracy``; ``nearest``, the accuracy of ignoring a and b and naming the
+        stock nearest to c; ``chance``, that of a random answer; and the number of ``questions``.
+        The scores are NaN where fewer than two classes hold two stocks.
+
+    Examples
+    --------
+    >>> vectors = pd.DataFrame([[1, 0], [1, 0.1], [0, 1], [0.1, 1]], index=list("ABCD"))
+    >>> labels = pd.DataFrame({"sector": ["oil", "oil", "tech", "tech"]}, index=list("ABCD"))
+    >>> float(analogy_accuracy(vectors, labels).loc["sector", "accuracy"])
+    1.0
+    """
+    if per_stock < 1:
+        raise InputError(f"per_stock must be at least 1, not {per_stock}.")
+    rng = np.random.default_rng(seed)
+    rows = []
+    for points, classes in _labelled(vectors, labels):
+        sizes = np.bincount(classes)
+        if (sizes > 1).sum() < 2:
+            rows.append({"accuracy": np.nan, "nearest": np.nan, "chance": np.nan, "questions": 0})
+            continue
+        questions = _analogy_questions(classes, per_stock, rng)
+        wanted, unit = classes[questions[:, 2]], unit_rows(points)
+        rows.append(
+            {
+                "accuracy": (classes[_answers(unit, questions, [-1, 1, 1])[:, 0]] == wanted).mean(),
+                "nearest": (classes[_answers(unit, questions, [0, 0, 1])[:, 0]] == wanted).mean(),
+                "chance": (sizes[wanted] - 1).mean() / (len(points) - 3),
+                "questions": len(questions),
+            }
+        )
+    return pd.DataFrame(rows, labels.columns.rename("level"))
+
+
+def _labelled(vectors: pd.DataFrame, labels: pd.DataFrame) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Return, for each level, the vectors of its labelled stocks and their class numbers."""
+    if not isinstance(labels, pd.DataFrame) or labels.columns.empty:
+        raise InputError("Scoring needs a table of labels by ticker, with one column a level.")
+    points = vectors.to_numpy(dtype=float)
+    finite = np.isfinite(points).all(axis=1)
+    if not finite.all():
+        raise InputError(f"The vector of {vectors.index[finite.argmin()]} is not finite.")
+    levels = []
+    for level, column in labels.reindex(vectors.index).items():
+        classes = pd.factorize(column)[0]
+        known = classes >= 0
+        if known.sum() < 2:
+            raise InputError(f"Fewer than two stocks have both a vector and a label in {level}.")
+        levels.append((points[known], classes[known]))
+    return levels
+
+
+def _agreement(classes: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
+    cells = classes.astype(np.int64) * (clusters.max() + 1) + clusters
+    sizes = [np.unique(groups, return_counts=True)[1] for groups in (classes, clusters, cells)]
+    of_classes, of_clusters, joint = (entr(size / len(classes)).sum() for size in sizes)
+    if len(sizes[0]) == len(sizes[1]) and len(sizes[0]) in (1, len(classes)):
+        return {"v_measure": 1.0, "chance": 1.0, "ami": 0.0}  # every deal would match
+    mean_entropy = (of_classes + of_clusters) / 2
+    v_measure = float((of_classes + of_clusters - joint) / mean_entropy)
+    chance = float(_expected_information(sizes[0], sizes[1]) / mean_entropy)
+    return {"v_measure": v_measure, "chance": chance, "ami": (v_measure - chance) / (1 - chance)}
+
+
+def _expected_information(class_sizes: np.ndarray, cluster_sizes: np.ndarray) -> float:
+    """Average the mutual information over hypergeometric overlaps, once for each pair of sizes."""
+    n = class_sizes.sum()
+    (first, first_times), (second, second_times) = (
+        np.unique(sizes, return_counts=True) for sizes in (class_sizes, cluster_sizes)
+    )
+    overlaps = np.arange(1, min(first[-1], second[-1]) + 1)
+    a, b = first[:, None, None], second[:, None]
+    i, j, k = np.nonzero((overlaps <= np.minimum(a, b)) & (overlaps >= a + b - n))
+    a, b, both = first[i], second[j], overlaps[k]
+    log_factorial = gammaln(np.arange(n + 1) + 1)
+    log_chance = sum(log_factorial[x] for x in (a, b, n - a, n - b)) - sum(
+        log_factorial[x] for x in (n, both, a - both, b - both, n - a - b + both)
+    )
+    information = both / n * np.log(n * both / (a * b))
+    return (first_times[i] * second_times[j] * np.exp(log_chance) * information).sum()
+
+
+def _analogy_questions(classes: np.ndarray, per_stock: int, rng: np.random.Generator) -> np.ndarray:
+    """Draw rows (a, b, c) of stock numbers: a and b share a class, and c has peers in another."""
+    members = np.flatnonzero(np.bincount(classes)[classes] > 1)
+    members = members[np.argsort(classes[members], kind="stable")]
+    _, firsts, sizes = np.unique(classes[members], return_index=True, return_counts=True)
+    first, size = np.repeat(firsts, sizes), np.repeat(sizes, sizes)
+    c = np.repeat(np.arange(len(members)), per_stock)
+    a = (first[c] + rng.integers(size[c], len(members))) % len(members)
+    b = first[a] + (a - first[a] + rng.integers(1, size[a])) % size[a]
+    return members[np.column_stack([a, b, c])]
+
+
+def _answers(unit: np.ndarray, questions: np.ndarray, signs: list[int], n: int = 1) -> np.ndarray:
+    """Find the n stocks nearest to each signed sum of stocks, leaving out those in the sum."""
+    found = []
+    for first in range(0, len(questions), _BATCH):
+        batch = questions[first : first + _BATCH]
+        similarity = np.array(signs) @ unit[batch] @ unit.T
+        np.put_along_axis(similarity, batch, -np.inf, axis=1)
+        if n == 1:
+            found.append(similarity.argmax(axis=1)[:, None])
+        else:
+            found.append(np.argpartition(similarity, -n, axis=1)[:, -n:].copy())
+    return np.concatenate(found)

@@ -1,0 +1,112 @@
+"""Stock vectors and the questions that they answer."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from stocknet_utils.data.errors import InputError
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Embedding:
+    """One vector a stock. Queries compare directions (cosine similarity), as in Word2Vec.
+
+    Attributes
+    ----------
+    vectors : DataFrame of shape (n_stocks, dim)
+        Indexed by ticker.
+    isolated : tuple
+        Nodes that no walk could reach. They have no vector.
+
+    Examples
+    --------
+    >>> vectors = pd.DataFrame([[1, 0], [3, 1], [0, 1]], index=["A", "B", "C"])
+    >>> Embedding(vectors).similar("A", 1).round(2).to_dict()
+    {'B': 0.95}
+    >>> Embedding(vectors).odd_one_out(["A", "B", "C"])
+    'C'
+    """
+
+    vectors: pd.DataFrame
+    isolated: tuple[Hashable, ...] = ()
+
+    def __repr__(self) -> str:
+        n_stocks, dim = self.vectors.shape
+        left_out = f", {len(self.isolated)} isolated and left out" if self.isolated else ""
+        return f"Embedding({n_stocks} stocks, {dim} dimensions{left_out})"
+
+    @property
+    def unit_vectors(self) -> pd.DataFrame:
+        """The vectors scaled to length 1."""
+        return pd.DataFrame(unit_rows(self.vectors), self.vectors.index, self.vectors.columns)
+
+    def similar(self, ticker: Hashable, n: int = 10) -> pd.Series:
+        """Return the `n` stocks nearest to one, with their cosine similarities."""
+        return self._nearest([ticker], [1], n)
+
+    def analogy(self, a: Hashable, b: Hashable, c: Hashable, n: int = 5) -> pd.Series:
+        """Answer "a is to b as c is to what?": the other stocks nearest to b - a + c."""
+        return self._nearest([a, b, c], [-1, 1, 1], n)
+
+    def fit_to_group(self, tickers: Iterable[Hashable]) -> pd.Series:
+        """Return each stock's cosine similarity to the mean direction of the group."""
+        rows = self._rows(list(dict.fromkeys(tickers)))
+        if len(rows) < 3:
+            raise InputError("Finding the odd one out needs at least three different stocks.")
+        group = self.unit_vectors.iloc[rows]
+        return (group @ unit_rows(group.mean().to_numpy())).rename("similarity")
+
+    def odd_one_out(self, tickers: Iterable[Hashable]) -> Hashable:
+        """Return the stock that lies farthest from the mean direction of the group."""
+        return self.fit_to_group(tickers).idxmin()
+
+    def project(self, n_components: int = 3) -> "Projection":
+        """Project the unit vectors on their first principal components."""
+        if n_components < 1:
+            raise InputError(f"n_components must be at least 1, not {n_components}.")
+        centred = unit_rows(self.vectors)
+        centred -= centred.mean(axis=0)
+        left, lengths, _ = np.linalg.svd(centred, full_matrices=False)
+        left *= np.sign(left[np.abs(left).argmax(axis=0), np.arange(len(lengths))])
+        names = [f"PC{k + 1}" for k in range(n_components)]
+        points = pd.DataFrame(left * lengths, self.vectors.index)
+        shares = pd.Series(lengths**2 / (lengths**2).sum())
+        kept = range(n_components)  # with fewer dimensions than asked for, the rest are zero
+        return Projection(
+            points.reindex(columns=kept, fill_value=0.0).set_axis(names, axis=1),
+            shares.reindex(kept, fill_value=0.0).set_axis(names),
+        )
+
+    def _rows(self, tickers: list[Hashable]) -> list[int]:
+        for ticker in tickers:
+            if ticker in self.isolated:
+                raise InputError(f"{ticker} has no vector: it has no link, so no walk reached it.")
+            if ticker not in self.vectors.index:
+                raise InputError(f"{ticker} is not among the {len(self.vectors)} embedded stocks.")
+        return [self.vectors.index.get_loc(ticker) for ticker in tickers]
+
+    def _nearest(self, tickers: list[Hashable], signs: list[int], n: int) -> pd.Series:
+        if n < 1:
+            raise InputError(f"n must be at least 1, not {n}.")
+        rows, unit = self._rows(tickers), unit_rows(self.vectors)
+        similarity = unit @ unit_rows(np.array(signs) @ unit[rows])
+        ranked = np.argsort(-similarity, kind="stable")
+        best = ranked[~np.isin(ranked, rows)][:n]
+        return pd.Series(similarity[best], self.vectors.index[best], name="similarity")
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """Coordinates by ticker (PC1, PC2, ...) and the share of the variance that each one keeps."""
+
+    points: pd.DataFrame
+    shares: pd.Series
+
+
+def unit_rows(vectors: np.ndarray | pd.DataFrame) -> np.ndarray:
+    """Scale each row to length 1, leaving a row of zeros as it is."""
+    values = np.asarray(vectors, dtype=float)
+    lengths = np.linalg.norm(values, axis=-1, keepdims=True)
+    return values / np.where(lengths > 0, lengths, 1)
