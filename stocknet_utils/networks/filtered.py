@@ -94,7 +94,7 @@ def mst(corr: pd.DataFrame, *, absolute: bool = False) -> nx.Graph:
     Examples
     --------
     >>> corr = pd.DataFrame([[1, 0.8, -0.9], [0.8, 1, -0.7], [-0.9, -0.7, 1]], [*"ABC"], [*"ABC"])
-    >>> list(mst(corr).edges), list(mst(corr, absolute=True).edges)
+    >>> sorted(mst(corr).edges), sorted(mst(corr, absolute=True).edges)
     ([('A', 'B'), ('B', 'C')], [('A', 'B'), ('A', 'C')])
     """
     matrix = checked_matrix(corr)
