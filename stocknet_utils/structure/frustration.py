@@ -1,0 +1,261 @@
+"""The frustration index: the fewest links whose removal leaves a signed network balanced.
+
+The problem is NP-hard, so it is squeezed from both sides. Any split into two camps gives an
+upper bound; negative cycles, each of which must lose a link, give a lower one.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from scipy import optimize, sparse
+from scipy.sparse import csgraph
+
+# Work is capped by counts, never by the clock, so that every machine gives the same bounds.
+MAX_LINKS_LINEAR = 3000
+MAX_LINKS_INTEGER = 150
+MAX_CYCLES = 2500
+MAX_BRANCHES = 500
+_SWEEPS = 150
+_TOLERANCE = 1e-6
+
+
+@dataclass(frozen=True)
+class Frustration:
+    """Proven bounds on the frustration index.
+
+    Attributes
+    ----------
+    lower, upper : int
+        The index lies between these, ends included.
+    camps : ndarray of shape (n_stocks,)
+        +1 or -1 for each stock, in the network's order: a split that `upper` links break.
+    """
+
+    lower: int
+    upper: int
+    camps: NDArray[np.int64]
+
+    @property
+    def exact(self) -> bool:
+        """Whether the bounds meet."""
+        return self.lower == self.upper
+
+    def __str__(self) -> str:
+        return f"{self.upper:,}" if self.exact else f"between {self.lower:,} and {self.upper:,}"
+
+
+@dataclass(frozen=True)
+class _Links:
+    """Each undirected link once."""
+
+    n_nodes: int
+    first: NDArray[np.int64]
+    second: NDArray[np.int64]
+    sign: NDArray[np.int64]
+
+    def broken_by(self, camps: NDArray[np.int64]) -> NDArray[np.bool_]:
+        return camps[self.first] * camps[self.second] != self.sign
+
+    def matrix(self, values: NDArray) -> sparse.csr_array:
+        ends = np.r_[self.first, self.second], np.r_[self.second, self.first]
+        return sparse.csr_array((np.r_[values, values], ends), shape=(self.n_nodes,) * 2)
+
+    def double_cover(self, lengths: NDArray) -> sparse.csr_array:
+        """Two copies of the network, with negative links crossing between them.
+
+        A path from a node to its own copy is a cycle with an odd number of negative links.
+        """
+        n = self.n_nodes
+        cross = n * (self.sign < 0)
+        ends = (
+            np.r_[self.first, self.first + n],
+            np.r_[self.second + cross, self.second + n - cross],
+        )
+        return sparse.csr_array((np.r_[lengths, lengths], ends), shape=(2 * n, 2 * n))
+
+
+def bound_frustration(
+    signs: sparse.csr_array, *, refine: bool, rng: np.random.Generator
+) -> Frustration:
+    """Bound the index of a symmetric sign matrix; see ``balance.frustration_index``."""
+    above = sparse.triu(signs, 1, format="coo")
+    links = _Links(signs.shape[0], *(a.astype(np.int64) for a in (*above.coords, above.data)))
+    n_links = len(links.sign)
+    numbered = links.matrix(np.arange(1, n_links + 1))
+    graph = numbered.indptr.astype(np.int64), numbered.indices.astype(np.int64), numbered.data - 1
+
+    start = _camps_along_tree(links, (links.sign < 0).astype(float))
+    hot = np.sqrt(2 * n_links / max(links.n_nodes, 1))
+    # The cool run keeps a good start, and the hot one escapes a bad start.
+    runs = [_anneal(*graph, links.sign, start, heat, rng) for heat in (0.4, hot)]
+    camps = _best(links, *runs)
+    broken = links.broken_by(camps)
+    lower = _pack_cycles(*graph, links.first, links.second, broken)
+
+    if refine and lower < broken.sum() and n_links <= MAX_LINKS_LINEAR:
+        lower, camps, cycles = _linear_bound(links, lower, camps)
+        if lower < links.broken_by(camps).sum() and n_links <= MAX_LINKS_INTEGER:
+            lower, camps = _integer_bound(links, lower, camps, cycles)
+    return Frustration(int(lower), int(links.broken_by(camps).sum()), camps)
+
+
+def _best(links: _Links, *splits: NDArray[np.int64]) -> NDArray[np.int64]:
+    return min(splits, key=lambda camps: links.broken_by(camps).sum())
+
+
+def _camps_along_tree(links: _Links, doubt: NDArray) -> NDArray[np.int64]:
+    """Return the split that breaks no link of the spanning forest with the least doubt."""
+    cheapest_first = np.argsort(doubt, kind="stable")
+    rank = np.argsort(cheapest_first) + 1.0
+    forest = csgraph.minimum_spanning_tree(links.matrix(rank))
+    kept = cheapest_first[forest.data.astype(int) - 1]
+    tree = _Links(links.n_nodes, links.first[kept], links.second[kept], links.sign[kept])
+    _, label = csgraph.connected_components(tree.double_cover(np.ones(len(kept))), directed=False)
+    return np.where(label[: links.n_nodes] < label[links.n_nodes :], 1, -1)
+
+
+def _linear_bound(
+    links: _Links, lower: int, camps: NDArray[np.int64]
+) -> tuple[int, NDArray[np.int64], sparse.csr_array]:
+    """Remove fractions of links so that each negative cycle loses one in all, as few as can be."""
+    n_links = len(links.sign)
+    removed = np.zeros(n_links)
+    cycles = sparse.csr_array((0, n_links))
+    while lower < links.broken_by(camps).sum() and cycles.shape[0] < MAX_CYCLES:
+        spared = _spared_cycles(links, removed)
+        if spared.shape[0] == 0:
+            break
+        cycles = sparse.vstack([cycles, spared], format="csr")
+        solution = optimize.milp(np.ones(n_links), constraints=(cycles, 1, np.inf))
+        removed = np.maximum(solution.x, 0)
+        lower = max(lower, int(np.ceil(solution.fun - _TOLERANCE)))
+        camps = _best(links, camps, _camps_along_tree(links, removed))
+    return lower, camps, cycles
+
+
+def _spared_cycles(links: _Links, removed: NDArray) -> sparse.csr_array:
+    """Return negative cycles that lose less than one link, as a cycles x links table of counts."""
+    n = links.n_nodes
+    # Every negative cycle passes through the first end of some negative link.
+    sources = np.unique(links.first[links.sign < 0])
+    # The small addition prefers short cycles, and keeps links of length zero in the graph.
+    cover = links.double_cover(removed + _TOLERANCE)
+    length, previous = csgraph.dijkstra(
+        cover, directed=False, indices=sources, return_predecessors=True, limit=1
+    )
+    number = {}
+    for link, (i, j) in enumerate(zip(links.first.tolist(), links.second.tolist(), strict=True)):
+        number[i, j] = number[j, i] = link
+    found = set()
+    for row, source in enumerate(sources):
+        if length[row, source + n] < 1:
+            node, cycle = source + n, []
+            while node != source:
+                cycle.append(number[node % n, previous[row, node] % n])
+                node = previous[row, node]
+            found.add(tuple(sorted(cycle)))
+    rows = [row for row, cycle in enumerate(sorted(found)) for _ in cycle]
+    columns = [link for cycle in sorted(found) for link in cycle]
+    return sparse.csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(found), len(removed)))
+
+
+def _integer_bound(
+    links: _Links, lower: int, camps: NDArray[np.int64], cycles: sparse.csr_array
+) -> tuple[int, NDArray[np.int64]]:
+    """Branch and bound, with a 0/1 camp for each node and a 'broken' variable for each link."""
+    n, n_links = links.n_nodes, len(links.sign)
+    nodes = sparse.eye_array(n, format="csr")
+    # A link is whole when camp[first] - sign * camp[second] equals 0 (positive) or 1 (negative).
+    gap = nodes[links.first] - sparse.diags_array(links.sign.astype(float)) @ nodes[links.second]
+    whole = (links.sign < 0).astype(float)
+    broken = sparse.eye_array(n_links)
+    rows = sparse.block_array([[gap, broken], [-gap, broken], [None, cycles]])
+    is_node = np.r_[np.ones(n), np.zeros(n_links)]
+    solution = optimize.milp(
+        1 - is_node,
+        integrality=is_node,
+        bounds=(0, 1),
+        constraints=(rows, np.r_[whole, -whole, np.ones(cycles.shape[0])], np.inf),
+        options={"node_limit": MAX_BRANCHES},
+    )
+    if solution.x is None:
+        return lower, camps
+    lower = max(lower, int(np.ceil(solution.mip_dual_bound - 1e-4)))
+    return lower, _best(links, camps, np.where(solution.x[:n] > 0.5, 1, -1))
+
+
+@njit(cache=True, nogil=True)
+def _anneal(
+    starts: NDArray,
+    neighbours: NDArray,
+    link_at: NDArray,
+    sign: NDArray,
+    start: NDArray,
+    heat: float,
+    rng: np.random.Generator,
+) -> NDArray:
+    """Move one node at a time to the other camp while cooling; return the best split seen."""
+    camps, best = start.copy(), start.copy()
+    change = least = 0
+    for sweep in range(_SWEEPS):
+        temperature = heat * (1 - sweep / _SWEEPS)
+        for node in range(len(camps)):
+            cost = 0
+            for at in range(starts[node], starts[node + 1]):
+                cost += sign[link_at[at]] * camps[neighbours[at]]
+            cost *= camps[node]
+            if cost <= 0 or (
+                cost < 12 * temperature and rng.random() < np.exp(-cost / temperature)
+            ):
+                camps[node] = -camps[node]
+                change += cost
+        if change < least:
+            least, best = change, camps.copy()
+    return best
+
+
+@njit(cache=True, nogil=True)
+def _pack_cycles(
+    starts: NDArray,
+    neighbours: NDArray,
+    link_at: NDArray,
+    first: NDArray,
+    second: NDArray,
+    broken: NDArray,
+) -> int:
+    """Count negative cycles that share no link, shortest first.
+
+    A cycle of one broken link and any number of whole ones is negative.
+    """
+    n = len(starts) - 1
+    taken, waiting = broken.copy(), broken.copy()
+    queue, depth = np.zeros(n, np.int64), np.zeros(n, np.int64)
+    seen, reached_by = np.zeros(n, np.int64), np.zeros(n, np.int64)
+    count = search = 0
+    for longest in (2, 3, 4, 6, n):
+        for link in range(len(waiting)):
+            if not waiting[link]:
+                continue
+            search += 1
+            source, goal = first[link], second[link]
+            queue[0], depth[source], seen[source] = source, 0, search
+            head, tail = 0, 1
+            while head < tail and seen[goal] != search and depth[queue[head]] < longest:
+                node = queue[head]
+                head += 1
+                for at in range(starts[node], starts[node + 1]):
+                    other = neighbours[at]
+                    if not taken[link_at[at]] and seen[other] != search:
+                        seen[other], depth[other] = search, depth[node] + 1
+                        reached_by[other], queue[tail] = link_at[at], other
+                        tail += 1
+            if seen[goal] == search:
+                count += 1
+                waiting[link] = False
+                while goal != source:
+                    step = reached_by[goal]
+                    taken[step] = True
+                    goal = first[step] + second[step] - goal
+    return count
