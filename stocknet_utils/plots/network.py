@@ -1,0 +1,297 @@
+"""Draw any stock network: sectors as colours, signs as colours of links, directions as arrows."""
+
+import textwrap
+from collections.abc import Iterable
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Wedge
+from matplotlib.patheffects import withStroke
+from numpy.typing import NDArray
+from scipy.special import comb
+
+from stocknet_utils.plots import style
+from stocknet_utils.plots.layout import Kind, layout
+
+__all__ = ["draw_network", "layout", "plot_network", "sector_legend"]
+
+_MAX_RING_TICKERS = 260
+_MAX_SPREAD_TICKERS = 40
+_MAX_VECTOR_LINKS = 3000  # more would make a PDF slow to open
+_HALO = [withStroke(linewidth=2.5, foreground="white")]
+
+
+def plot_network(
+    graph: nx.Graph,
+    sectors: pd.Series | None = None,
+    *,
+    positions: pd.DataFrame | None = None,
+    kind: Kind = "auto",
+    highlight: Iterable[str] = (),
+) -> Figure:
+    """Draw a network as a figure of its own, with its labels and legend.
+
+    The arguments are those of `draw_network`.
+
+    Examples
+    --------
+    >>> figure = plot_network(nx.DiGraph([("A", "B", {"sign": 1}), ("B", "C", {"sign": -1})]))
+    >>> [text.get_text() for text in figure.legends[0].get_texts()]
+    ['Positive link (1)', 'Negative link (1)']
+    """
+    positions = layout(graph, sectors, kind=kind) if positions is None else positions
+    ring = _is_ring(positions)
+    figure, axes = style.subplots(height=style.WIDTH + 0.3 if ring else 6.6)
+    draw_network(axes, graph, sectors, positions=positions, labels=True, highlight=highlight)
+    signs = _signs(graph)
+    marker = ">" if graph.is_directed() else ""
+    handles = [
+        Line2D([], [], color=colour, marker=marker, label=f"{name} link ({count:,})")
+        for name, colour, count in (
+            ("Positive", style.POSITIVE, (signs > 0).sum()),
+            ("Negative", style.NEGATIVE, (signs < 0).sum()),
+        )
+        if count
+    ]
+    if not ring and sectors is not None:
+        handles += sector_legend(sectors)
+    if handles:
+        figure.legend(handles=handles, loc="outside lower center", ncols=min(4, len(handles)))
+    return figure
+
+
+def draw_network(
+    axes: Axes,
+    graph: nx.Graph,
+    sectors: pd.Series | None = None,
+    *,
+    positions: pd.DataFrame | None = None,
+    kind: Kind = "auto",
+    labels: bool = False,
+    highlight: Iterable[str] = (),
+) -> None:
+    """Draw a network into one panel of a figure.
+
+    Parameters
+    ----------
+    axes : Axes
+    graph : networkx.Graph or DiGraph
+        A link is coloured by its ``sign`` attribute. Without one it is grey, unless its
+        ``weight`` is negative. The links of a DiGraph get arrowheads.
+    sectors : Series, optional
+        Labels by ticker. Pass the whole panel's, so that all figures share their colours.
+    positions : DataFrame, optional
+        From `layout`; pass the same to several panels to make them comparable.
+    kind : {"auto", "ring", "spread"}
+        The layout to make when no positions are given.
+    labels : bool
+        Name the sectors of a ring, and the stocks as far as they fit. Needs a full-width panel.
+    highlight : iterable of str
+        Stocks to mark and name.
+    """
+    positions = layout(graph, sectors, kind=kind) if positions is None else positions
+    positions = positions.loc[list(graph), ["x", "y"]]
+    groups = pd.Series(style.UNLABELLED, positions.index)
+    palette = {style.UNLABELLED: style.MUTED}
+    if sectors is not None and sectors.notna().any():
+        groups = sectors.reindex(positions.index).astype(object).fillna(style.UNLABELLED)
+        palette = style.sector_colours(sectors)
+    axes.set_aspect("equal")
+    axes.set_axis_off()
+    draw = _draw_ring if _is_ring(positions) else _draw_spread
+    draw(axes, graph, positions, groups, palette, labels)
+    for ticker in highlight:
+        x, y = positions.loc[ticker]
+        axes.plot(x, y, "o", ms=8, mfc="none", mec=style.INK, mew=1.3, zorder=6)
+        _name_stock(axes, ticker, x, y, fontsize=9, fontweight="bold")
+    if not graph.number_of_edges():
+        style.say_empty(axes, "No link")
+
+
+def sector_legend(sectors: pd.Series) -> list[Line2D]:
+    """Legend entries for the colours that `draw_network` gives to these sectors."""
+    colours = {k: v for k, v in style.sector_colours(sectors).items() if v != style.FAINT}
+    if colours and not sectors.isin(list(colours)).all():
+        colours["Other or unlabelled"] = style.FAINT
+    return [
+        Line2D([], [], ls="", marker="o", color=colour, label=style.literal(name, width=26))
+        for name, colour in colours.items()
+    ]
+
+
+def _is_ring(positions: pd.DataFrame) -> bool:
+    return bool(np.allclose(np.hypot(positions["x"], positions["y"]), 1))
+
+
+def _signs(graph: nx.Graph) -> NDArray:
+    """+1 or -1 for each link, and 0 for a link that claims no sign."""
+    links = graph.edges(data=True)
+    return np.array([link.get("sign", -(link.get("weight", 1) < 0)) for *_, link in links], int)
+
+
+def _ends(graph: nx.Graph, positions: pd.DataFrame) -> NDArray:
+    """The rows of `positions` at which each link starts and ends."""
+    row = {ticker: k for k, ticker in enumerate(positions.index)}
+    return np.array([(row[a], row[b]) for a, b in graph.edges()], int).reshape(-1, 2)
+
+
+def _draw_spread(
+    axes: Axes,
+    graph: nx.Graph,
+    positions: pd.DataFrame,
+    groups: pd.Series,
+    palette: dict[str, str],
+    labels: bool,
+) -> None:
+    points, ends = positions.to_numpy(), _ends(graph, positions)
+    area = np.clip((9000 if labels else 2000) / len(points), 2, 70)
+    start, stop = points[ends[:, 0]], points[ends[:, 1]]
+    if graph.is_directed():
+        stop = start + 0.93 * (stop - start)
+    _draw_links(axes, graph, np.stack([start, stop], axis=1), labels)
+    degrees = np.bincount(ends.ravel(), minlength=len(points))
+    sizes = area * np.sqrt((degrees + 0.5) / (degrees.mean() + 0.5))
+    colours = groups.map(palette).tolist()
+    axes.scatter(*points.T, s=sizes, c=colours, edgecolors="white", linewidths=0.3, zorder=4)
+    axes.margins(0.05)
+    if not labels:
+        return
+    few = len(points) <= _MAX_SPREAD_TICKERS
+    named: list[int] = []
+    for stock in np.argsort(-degrees, kind="stable")[: None if few else 14]:
+        if few or not (np.abs(points[named] - points[stock]) < (0.14, 0.06)).all(axis=1).any():
+            named.append(stock)
+            _name_stock(axes, positions.index[stock], *points[stock], fontsize=8)
+
+
+def _name_stock(axes: Axes, ticker: str, x: float, y: float, **font: Any) -> None:
+    axes.annotate(
+        style.literal(ticker, width=12),
+        (x, y),
+        xytext=(0, 5),
+        textcoords="offset points",
+        ha="center",
+        path_effects=_HALO,
+        zorder=7,
+        **font,
+    )
+
+
+def _draw_ring(
+    axes: Axes,
+    graph: nx.Graph,
+    positions: pd.DataFrame,
+    groups: pd.Series,
+    palette: dict[str, str],
+    labels: bool,
+) -> None:
+    points = positions.to_numpy()
+    angles = np.degrees(np.arctan2(points[:, 0], points[:, 1])) % 360  # clockwise from the top
+    curves = _bundled(points, pd.factorize(groups)[0], _ends(graph, positions))
+    _draw_links(axes, graph, curves, labels)
+
+    tickers = labels and len(points) <= _MAX_RING_TICKERS
+    size = float(np.clip(1150 / len(points), 4.5, 9))
+    longest = min(8, max(len(str(ticker)) for ticker in positions.index))
+    inner = 1.03 + (0.015 + 0.0034 * size * longest if tickers else -0.02)
+    if len(points) <= _MAX_RING_TICKERS:
+        colours = groups.map(palette).tolist()
+        area = size**2 * (0.55 if labels else 0.12)
+        axes.scatter(*(1.008 * points.T), s=area, c=colours, linewidths=0, zorder=4)
+    for ticker, (x, y), angle in (
+        zip(positions.index, points, angles, strict=True) if tickers else ()
+    ):
+        axes.text(
+            1.03 * x,
+            1.03 * y,
+            style.literal(ticker, width=8),
+            fontsize=size,
+            rotation=90 - angle if angle < 180 else 270 - angle,
+            rotation_mode="anchor",
+            ha="left" if angle < 180 else "right",
+            va="center_baseline",
+        )
+
+    half_step = np.diff(np.sort(angles)).min(initial=30) / 2
+    spans = pd.Series(angles).groupby(groups.to_numpy()).agg(["min", "max"])
+    spans = spans + np.array([-half_step, half_step])
+    named = list(spans.index) != [style.UNLABELLED]
+    width = 0.028 if labels else 0.06
+    for sector, (first, last) in spans.iterrows() if named or not tickers else ():
+        arc = Wedge((0, 0), inner + width, 90 - last, 90 - first, width=width, fc=palette[sector])
+        axes.add_patch(arc)
+        if labels and named:
+            _name_sector(axes, sector, first, last, inner + width + 0.02)
+    reach = inner + width + (0.13 if labels and named else 0.02)
+    axes.set(xlim=(-reach, reach), ylim=(-reach, reach))
+
+
+def _name_sector(axes: Axes, sector: str, first: float, last: float, radius: float) -> None:
+    """Write a sector's name along its arc, on two lines or shortened where the arc is short."""
+    room = int((last - first + 3) * 0.84)  # characters
+    if room < 5:
+        return
+    words = textwrap.wrap(str(sector), room, break_long_words=False)
+    lines = words[:1] if len(words) < 2 else [words[0], " ".join(words[1:])]
+    middle = (first + last) / 2
+    upper = not 90 < middle < 270
+    axes.text(
+        radius * np.sin(np.radians(middle)),
+        radius * np.cos(np.radians(middle)),
+        "\n".join(style.literal(line, width=room) for line in lines),
+        fontsize=8.5,
+        fontweight="bold",
+        rotation=-middle if upper else 180 - middle,
+        rotation_mode="anchor",
+        ha="center",
+        va="bottom" if upper else "top",
+        linespacing=1.0,
+    )
+
+
+def _bundled(points: NDArray, groups: NDArray, ends: NDArray) -> NDArray:
+    """Bézier curves that gather the links between two sectors into one ribbon."""
+    start, stop = points[ends[:, 0]], points[ends[:, 1]]
+    centres = pd.DataFrame(points).groupby(groups).transform("mean").to_numpy()
+    chord = np.linalg.norm(stop - start, axis=1, keepdims=True)
+    depth = np.clip(0.95 - 0.5 * chord**0.8, 0.3, 1)
+    within = (groups[ends[:, 0]] == groups[ends[:, 1]])[:, None]
+    pull = np.where(within, 0, 0.85)
+    hubs = [
+        np.where(within, depth, 0.45) * (pull * centres[rows] + (1 - pull) * points[rows])
+        for rows in ends.T
+    ]
+    controls = np.stack([0.995 * start, *hubs, 0.99 * stop], axis=1)
+    t, k = np.linspace(0, 1, 24)[:, None], np.arange(4)
+    return (comb(3, k) * t**k * (1 - t) ** (3 - k)) @ controls
+
+
+def _draw_links(axes: Axes, graph: nx.Graph, curves: NDArray, large: bool) -> None:
+    signs = _signs(graph)
+    crowd = max(len(curves), 1)
+    width = np.clip(17 / crowd**0.5, 0.2, 1.4) * (1 if large else 0.7)
+    alpha = float(np.clip(14 / crowd**0.5, 0.06, 0.9))
+    head = np.clip(0.8 / crowd**0.5, 0.012, 0.05)
+    for sign, colour in ((0, style.MUTED), (1, style.POSITIVE), (-1, style.NEGATIVE)):
+        lines = curves[signs == sign]
+        # The rarer sign must not drown in the commoner.
+        ink = min(1, alpha * (1 if sign and len(lines) > crowd / 2 else 1.4))
+        look = {"zorder": 2 + (sign < 0), "rasterized": crowd > _MAX_VECTOR_LINKS}
+        axes.add_collection(LineCollection(lines, colors=colour, lw=width, alpha=ink, **look))
+        if graph.is_directed():
+            heads = _arrowheads(lines, head)
+            axes.add_collection(PolyCollection(heads, fc=colour, lw=0, alpha=ink**0.3, **look))
+
+
+def _arrowheads(curves: NDArray, length: float) -> NDArray:
+    tips = curves[:, -1]
+    along = tips - curves[:, -2]
+    along *= length / np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1e-12)
+    across = 0.3 * along[:, ::-1] * (1, -1)
+    return np.stack([tips, tips - along + across, tips - along - across], axis=1)

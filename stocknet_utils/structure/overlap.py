@@ -1,0 +1,115 @@
+"""How much of a minimum spanning tree (MST) a signed network contains."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from stocknet_utils.networks.filtered import mst_edges
+from stocknet_utils.networks.lasso import LassoPath
+from stocknet_utils.networks.signed import SignedNetwork
+from stocknet_utils.structure.consistency import in_order
+from stocknet_utils.structure.links import rising_penalties
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """The links of a tree that a network holds too.
+
+    Attributes
+    ----------
+    shared, tree_links : int
+        Those links, and all N − 1 links of the tree.
+    """
+
+    shared: int
+    tree_links: int
+
+    @property
+    def share(self) -> float:
+        """The share of the tree that the network holds."""
+        return self.shared / self.tree_links
+
+
+def mst_overlap(
+    network: SignedNetwork, corr: pd.DataFrame | NDArray, *, absolute: bool = False
+) -> Overlap:
+    """Count the MST's pairs that are linked in the symmetric network B, with either sign.
+
+    Parameters
+    ----------
+    network : SignedNetwork
+    corr : DataFrame or ndarray of shape (n_stocks, n_stocks)
+        An array must be in the network's order.
+    absolute : bool
+        Build the tree on the sizes of the correlations, so that it can hold negative ones.
+
+    Examples
+    --------
+    >>> from stocknet_utils.structure.toy import toy_correlations, toy_network
+    >>> mst_overlap(toy_network(), toy_correlations())
+    Overlap(shared=3, tree_links=4)
+    """
+    tree = _tree(in_order(corr, network.tickers), absolute)
+    return Overlap(int(_held(network, tree).sum()), len(tree))
+
+
+def tree_table(
+    network: SignedNetwork, corr: pd.DataFrame | NDArray, *, absolute: bool = False
+) -> pd.DataFrame:
+    """The links that `mst_overlap` examines, strongest first.
+
+    Returns
+    -------
+    DataFrame
+        ``stock_1``, ``stock_2``, ``correlation``; ``shared``, whether the network holds the pair;
+        and ``closest``, whether one of the two is the other's strongest correlation by size.
+    """
+    matrix = in_order(corr, network.tickers)
+    tree = _tree(matrix, absolute)
+    first, second = tree.T
+    sizes = np.abs(matrix)
+    np.fill_diagonal(sizes, -1)
+    partner = sizes.argmax(axis=1)
+    table = pd.DataFrame(
+        {
+            "stock_1": network.tickers[first],
+            "stock_2": network.tickers[second],
+            "correlation": matrix[first, second],
+            "shared": _held(network, tree),
+            "closest": (partner[first] == second) | (partner[second] == first),
+        }
+    )
+    return table.sort_values("correlation", key=abs, ascending=False, ignore_index=True)
+
+
+def overlap_sweep(
+    path: LassoPath, corr: pd.DataFrame | NDArray, penalties: Iterable[float] | None = None
+) -> pd.DataFrame:
+    """The overlap with both trees at each penalty; by default at the path's own.
+
+    Returns
+    -------
+    DataFrame
+        By rising penalty: the links shared with the tree on correlations (``shared``) and with
+        the tree on their sizes (``shared_absolute``), and the number that a random network with
+        as many linked pairs would share with either (``chance``).
+    """
+    matrix = in_order(corr, path.tickers)
+    trees = [_tree(matrix, absolute) for absolute in (False, True)]
+    grid = pd.Index(rising_penalties(path, penalties), name="penalty")
+    rows = [
+        (*(_held(network, tree).sum() for tree in trees), network.signs.nnz / len(matrix))
+        for network in map(path.network, grid)
+    ]
+    return pd.DataFrame(rows, grid, ["shared", "shared_absolute", "chance"])
+
+
+def _tree(matrix: NDArray, absolute: bool) -> NDArray:
+    return mst_edges(np.abs(matrix) if absolute else matrix)
+
+
+def _held(network: SignedNetwork, tree: NDArray) -> NDArray:
+    return network.signs[tree[:, 0], tree[:, 1]] != 0
