@@ -20,12 +20,18 @@ class Row:
     check: str = ""  # how its answer compares, in a few words
 
 
-def timed(work: Callable[[], Result], *, repeats: int = 3) -> tuple[float, Result]:
+def timed(
+    work: Callable[[], Result],
+    *,
+    repeats: int = 3,
+    threads: int = 1,
+    clock: Callable[[], float] = time.process_time,
+) -> tuple[float, Result]:
     """Least CPU seconds of some runs on one thread. With two or more, compilation drops out."""
     times = []
-    with threadpool_limits(1):
+    with threadpool_limits(threads):
         for _ in range(repeats):
-            start = time.process_time()
+            start = clock()
             result = work()
-            times.append(time.process_time() - start)
+            times.append(clock() - start)
     return min(times), result

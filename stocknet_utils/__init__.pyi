@@ -1,4 +1,5 @@
 from .data.errors import InputError as InputError
+from .data.panel import History as History
 from .data.panel import Panel as Panel
 from .data.panel import load as load
 from .data.panel import load_history as load_history
