@@ -1,0 +1,1 @@
+"""Users' files to tables: file, grid of cells, column roles, dates and numbers, panel."""

@@ -1,0 +1,132 @@
+"""Text files with a separator between cells."""
+
+import bz2
+import csv
+import gzip
+import io
+import lzma
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv as arrow_csv
+
+from stocknet_utils.data.reading import limits
+from stocknet_utils.data.reading.grid import HEAD_ROWS, Grid, NoTableError, columns_of
+from stocknet_utils.data.reading.names import clean
+
+COMPRESSED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp932", "gb18030"]
+_ENCODINGS += ["cp949", "cp950"]
+_SAMPLE_BYTES = 1 << 22
+_BLOCK_BYTES = 1 << 24
+
+
+def _open(path: Path) -> Any:
+    return COMPRESSED.get(path.suffix.lower(), open)(path, "rb")
+
+
+def _split(text: str, separator: str, n_rows: int = HEAD_ROWS) -> list[list[str]]:
+    rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    return list(islice(rows, n_rows))
+
+
+def _usual_width(rows: list[list[str]]) -> tuple[int, int]:
+    """The commonest number of cells in rows that have several, and how many rows have it."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(widths.items(), key=lambda item: item[::-1], default=(1, 0))
+
+
+def _separator(text: str) -> str:
+    """The separator that gives the most rows of one width. Commas also occur inside numbers."""
+
+    def even_rows(separator: str) -> float:
+        try:
+            count = _usual_width(_split(text, separator))[1] if separator in text else 0
+        except csv.Error:  # a wide row is one overlong cell under the wrong separator
+            return 0
+        return count * {",": 0.95, " ": 0.2}.get(separator, 1)
+
+    return max(_SEPARATORS, key=even_rows)
+
+
+def _count_rows(path: Path, line_end: bytes) -> int:
+    count = 1
+    with _open(path) as stream:
+        while count <= limits.MAX_CELLS and (block := stream.read(1 << 20)):
+            count += int(np.count_nonzero(np.frombuffer(block, np.uint8) == line_end[0]))
+    return count
+
+
+def delimited_grid(path: Path, name: str, stem: str) -> Grid:
+    """Look at the start of a text file, and count its lines, without loading the rest."""
+    with _open(path) as stream:
+        sample = stream.read(_SAMPLE_BYTES)
+    whole = len(sample) < _SAMPLE_BYTES
+    if not whole:
+        sample = sample.rstrip(bytes(range(128, 256)))  # do not end inside a character
+    match = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1).best()
+    if match is None:
+        raise NoTableError(f"{name} is not text in a known encoding. Save it as CSV in UTF-8.")
+    text = str(match)
+    separator = _separator(text)
+    head = _split(text, separator, HEAD_ROWS + 1)
+    if len(head) > HEAD_ROWS or not whole:
+        head.pop()  # the sample may end inside this row
+    width = _usual_width(head)[0]
+    uneven: dict[int, list[str]] = {}
+
+    def keep_uneven(row: Any) -> str:
+        uneven[row.number - 1] = next(iter(_split(row.text, separator)), [])
+        return "skip"
+
+    def load(columns: Sequence[int], start: int) -> list[pa.ChunkedArray]:
+        names = [str(column) for column in columns]
+        with _open(path) as stream:
+            table = arrow_csv.read_csv(
+                stream,
+                arrow_csv.ReadOptions(
+                    column_names=[str(column) for column in range(width)],
+                    encoding=match.encoding,
+                    block_size=min(_BLOCK_BYTES, 8 * len(sample) + 1024),
+                    use_threads=False,  # threads lose the numbers of uneven rows
+                ),
+                arrow_csv.ParseOptions(
+                    delimiter=separator,
+                    newlines_in_values=True,
+                    ignore_empty_lines=False,
+                    invalid_row_handler=keep_uneven,
+                ),
+                arrow_csv.ConvertOptions(
+                    column_types=dict.fromkeys(names, pa.string()),
+                    include_columns=names,
+                    include_missing_columns=True,
+                ),
+            )
+        below = {row: cells for row, cells in uneven.items() if row >= start}
+        table = table.slice(start - (len(uneven) - len(below)))
+        if below:  # put them back where they stood
+            is_uneven = np.zeros(len(table) + len(below), bool)
+            is_uneven[np.fromiter(below, int) - start] = True
+            order = np.where(is_uneven, len(table) + is_uneven.cumsum(), (~is_uneven).cumsum()) - 1
+            extra = pa.table(columns_of(list(below.values()), columns), names=names)
+            table = pa.concat_tables([table, extra]).take(order)
+        return [column.fill_null("") if column.null_count else column for column in table.columns]
+
+    encoding = "" if match.encoding == "utf_8" else f" in {match.encoding.replace('_', '-')}"
+    return Grid(
+        name,
+        stem,
+        form=f"text{encoding} separated by {_SEPARATORS[separator]}",
+        head=[[clean(cell) for cell in row] for row in head],
+        n_rows=_count_rows(path, b"\n" if "\n" in text else b"\r"),
+        load=load,
+        separator=separator,
+        uneven=uneven,
+    )

@@ -1,0 +1,94 @@
+"""What column names mean. In each tuple, an earlier name wins over a later one."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+DATE = _words("""date dlycaldt mthcaldt caldt datadate tradedate tradingdate tradingday pricedate
+    dates datetime timestamp datum fecha data 日期 交易日期 日付 날짜 일자 дата day month yearmonth
+    yyyymm yyyymmdd week period time dt index""")
+PERMANENT_ID = ("permno", "lpermno")
+TICKER = _words("""ticker symbol tickersymbol stocksymbol tradingsymbol tickers symbols tic asxcode
+    stockcode securitycode securitiescode tscode code ric issuerticker holdingticker epic kürzel
+    símbolo symbole 代码 股票代码 证券代码 コード 銘柄コード 종목코드 тикер instrument stock asset
+    isin sedol cusip wkn identifier stockid securityid secid id""")
+NAME = _words("""name companyname company securityname security stockname longname shortname
+    nameofcompany issuer issuername holdingname conm comnam unternehmen firma nom nombre 名称
+    銘柄名 종목명 description""")
+ADJUSTED = _words("""adjclose adjustedclose closeadj closeadjusted adjcloseprice adjustedcloseprice
+    adjustedclosingprice adjusted adjprice adjustedprice priceadjusted adjprc totalreturnindex
+    totreturnindexgrossdvds""")
+CLOSE = _words("""close closelast closeprice closingprice priceclose closing pxlast dlyprc mthprc
+    prc dlyclose prccd prccm schlusskurs schlusskurse schluss zuletzt clôture dernier cierre último
+    fechamento chiusura slotkoers 收盘 收盘价 終値 종가 lastprice last price prices kurs cours
+    precio""")
+RETURN = _words("""ret dlyret mthret return returns totalreturn dailyreturn dailyreturns
+    monthlyreturn monthlyreturns retadj rendite pctchange pctchg retx dlyretx""")
+LOG_RETURN = _words("logreturn logreturns logret")
+SIGNED_PRICE = ("prc", "dlyprc", "mthprc")  # CRSP: a minus sign marks a bid-ask midpoint
+SPLIT_FACTOR = ("cfacpr", "dlycumfacpr", "mthcumfacpr", "ajexdi", "ajexm")
+OTHER_FIELD = _words("""open high low volume vol adjopen adjhigh adjlow adjvolume dividends
+    stocksplits capitalgains change openint per pxopen pxhigh pxlow pxvolume bid ask vwap turnover
+    marketcap eröffnung hoch tief volumen""")
+CALENDAR = _words("year quarter month week weekday day")
+
+LABELS = {
+    "sector": _words("""sector sectors economicsector gsector sektor secteur setor branche 行业 業種
+        업종 category group classification cluster label"""),
+    "industry_group": _words("industrygroup ggroup supersector businesssector"),
+    "industry": _words("industry gind industrie industria"),
+    "sub_industry": _words("subindustry gsubind subsector"),
+}
+
+
+def value_fields(values: str) -> tuple[str, ...]:
+    """The names of the column to read. Returns computed in place still bear a price's name."""
+    returns = {"prices": (), "log-returns": LOG_RETURN + RETURN}.get(values, RETURN)
+    return returns + ADJUSTED + CLOSE
+
+
+def clean(cell: str) -> str:
+    """A cell without padding, control characters, or differences in how Unicode spells it."""
+    if not (cell.isascii() and cell.isprintable()):
+        cell = re.sub(r"[\x00\u200b\u200e\u200f\ufeff]|\x1b\[[\d;]*m", "", cell)
+        cell = " ".join(unicodedata.normalize("NFC", cell).split())
+    cell = cell.strip()
+    # Spreadsheets keep leading zeros in ="005930".
+    quoted = re.fullmatch(r'=?"([^"]*)"', cell) if cell.endswith('"') else None
+    return quoted[1].strip() if quoted else cell
+
+
+def fold(text: str) -> str:
+    """Text without letter case and character widths, to compare spellings."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+@lru_cache(maxsize=4096)
+def key(name: str) -> str:
+    """A column name's letters and digits, without a unit in brackets or a number in front."""
+    return re.sub(r"(?<=\w)\s*[(\[].*[)\]]$|^\d\. |[\W_]", "", fold(name))
+
+
+def find(header: Sequence[str], names: Iterable[str]) -> list[int]:
+    """The columns that bear one of the names, best first."""
+    rank = {name: place for place, name in reversed(list(enumerate(names)))}
+    found = [column for column, cell in enumerate(header) if key(cell) in rank]
+    return sorted(found, key=lambda column: rank[key(header[column])])
+
+
+def listed(items: Iterable[str], most: int = 8) -> str:
+    """The first few items, and how many more there are."""
+    items = list(items)
+    more = f" and {len(items) - most:,} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun: "1 row", "2,000 rows"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

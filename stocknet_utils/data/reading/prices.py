@@ -1,0 +1,160 @@
+"""Reading a user's prices."""
+
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+import pandas as pd
+
+from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.reading import limits, names
+from stocknet_utils.data.reading.assembly import assemble
+from stocknet_utils.data.reading.dates import DATE_ORDERS
+from stocknet_utils.data.reading.files import naming_damage, open_grids, table_files
+from stocknet_utils.data.reading.grid import NoTableError
+from stocknet_utils.data.reading.layout import Layout, find_layout
+from stocknet_utils.data.reading.names import counted, key, listed
+from stocknet_utils.data.reading.numbers import DECIMALS
+from stocknet_utils.data.reading.quotes import load_columns
+from stocknet_utils.data.reading.returns import BASE, price_index
+
+VALUES = ("prices", "returns", "percent", "log-returns")
+
+
+def read_prices(
+    path: str | os.PathLike[str],
+    *,
+    values: str = "prices",
+    date_order: str | None = None,
+    decimal: str | None = None,
+) -> pd.DataFrame:
+    """Read prices from a file or folder, without judging or filling them.
+
+    Parameters
+    ----------
+    path
+        A CSV (also compressed), Excel or Parquet file, or a folder or zip archive of them. The
+        table may have a column a stock, a row a stock and date, field and ticker on two header
+        rows, or one stock that the file is named after. An adjusted close wins over a close.
+    values : {"prices", "returns", "percent", "log-returns"}
+        What the numbers are: "returns" are fractions. Returns give a price index that starts at
+        100 on the date before a stock's first return.
+    date_order : {"day-first", "month-first"}, optional
+        Needed only if every date reads both ways.
+    decimal : {".", ","}, optional
+        Needed only if every number reads both ways.
+
+    Returns
+    -------
+    DataFrame
+        Dates by tickers, both sorted; NaN where there is no price. ``attrs["notes"]`` says in
+        plain sentences how the input was read.
+
+    Raises
+    ------
+    InputError
+        If the input is ambiguous, damaged or too large. It names file, place and cause.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     file = pathlib.Path(folder, "prices.csv")
+    ...     _ = file.write_text("Datum;005930;NA\\n13.03.2023;1.455,81;87,33\\n")
+    ...     read_prices(file).loc["2023-03-13"].to_dict()
+    {'005930': 1455.81, 'NA': 87.33}
+    """
+    _check_option("--values", values, VALUES)
+    if date_order is not None:
+        _check_option("--date-order", date_order, DATE_ORDERS)
+    if decimal is not None:
+        _check_option("--decimal", decimal, DECIMALS)
+    path = Path(path).expanduser()
+    source = path.name or path.resolve().name
+    notes: list[str] = []
+    with table_files(path) as files:
+        layouts = _find_layouts(files, source, values, decimal, notes)
+        notes[:0] = _describe(layouts, source, values)
+        columns = load_columns(layouts, notes)
+    table = assemble(columns, source, notes, values=values, date_order=date_order, decimal=decimal)
+    if values == "prices":
+        prices = table.dropna(how="all")
+        if dropped := len(table) - len(prices):
+            notes.append(f"Dates with no price at all were dropped ({dropped:,}).")
+    else:
+        prices = price_index(table, values, source)
+        kind = {"returns": "returns as fractions", "percent": "returns in percent"}
+        notes.append(
+            f"The numbers are {kind.get(values, 'log returns')}. Each stock became a price index "
+            f"that starts at {BASE:g} on the date before its first return."
+        )
+    prices.attrs["notes"] = notes
+    return prices
+
+
+def _check_option(option: str, given: str, choices: Collection[str]) -> None:
+    if given not in choices:
+        raise InputError(f"{option} must be {' or '.join(map(repr, choices))}, not {given!r}.")
+
+
+def _find_layouts(
+    files: dict[str, Path], source: str, values: str, decimal: str | None, notes: list[str]
+) -> list[Layout]:
+    """The tables of all files and sheets, checked against the limits before any is loaded."""
+    layouts: list[Layout] = []
+    passed_over: dict[str, NoTableError] = {}
+    n_cells, tickers = 0, set()
+    for name, file in files.items():
+        try:
+            grids = open_grids(file, name, decimal=decimal)
+        except NoTableError as error:
+            passed_over[name], grids = error, []
+        for grid in grids:
+            try:
+                with naming_damage(name):
+                    layout = find_layout(grid, values, alone=len(files) == len(grids) == 1)
+            except NoTableError as error:
+                passed_over[grid.name] = error
+                continue
+            layouts.append(layout)
+            tickers |= {series.ticker for series in layout.series}
+            n_cells += (layout.grid.n_rows - layout.start - 1) * len(layout.series)
+            limits.check_size(source, n_stocks=len(tickers), n_cells=n_cells)
+    if not layouts:
+        raise InputError(str(next(iter(passed_over.values()), f"{source} is empty.")))
+    chosen = _named_for_values(layouts, values)
+    if passed_over:
+        notes.append(f"Passed over for holding no table of prices: {listed(passed_over)}.")
+    if others := [layout.grid.name for layout in layouts if layout not in chosen]:
+        notes.append(f"Passed over in favour of {chosen[0].grid.name}: {listed(others)}.")
+    return chosen
+
+
+def _named_for_values(layouts: list[Layout], values: str) -> list[Layout]:
+    """Among sheets or files such as Close and Volume, the one that holds what is wanted."""
+    tables = [layout for layout in layouts if len(layout.series) > 1 or _is_long(layout)]
+    best = names.find([table.grid.stem for table in tables], names.value_fields(values))
+    if not best:
+        return layouts
+    return [table for table in tables if key(table.grid.stem) == key(tables[best[0]].grid.stem)]
+
+
+def _is_long(layout: Layout) -> bool:
+    return isinstance(layout.series[0].ticker, int) and len(layout.grid.stem) > 4
+
+
+def _describe(layouts: list[Layout], source: str, values: str) -> list[str]:
+    forms = listed(dict.fromkeys(layout.grid.form for layout in layouts))
+    shapes = "; ".join(dict.fromkeys(layout.shape for layout in layouts))
+    parts = f"{counted(len(layouts), 'table')} of " if len(layouts) > 1 else ""
+    notes = [f"{source} was read as {parts}{forms}: {shapes}."]
+    series = [one for layout in layouts for one in layout.series]
+    if fields := {key(one.field): repr(one.field) for one in series if one.field}:
+        notes.append(f"The numbers come from {listed(fields.values())}.")
+    if values == "prices" and any(one.factor is not None for one in series):
+        notes.append("Prices were divided by the file's cumulative adjustment factor.")
+    elif values == "prices" and fields.keys() & set(names.CLOSE):
+        notes.append("A plain close may not be adjusted for splits and dividends.")
+    if ignored := dict.fromkeys(name for layout in layouts for name in layout.ignored):
+        notes.append(f"Not taken for stocks: {listed(ignored)}.")
+    return notes

@@ -1,0 +1,189 @@
+"""Reading a user's table of company names and sectors."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.reading import limits, names
+from stocknet_utils.data.reading.files import naming_damage, open_grids, table_files
+from stocknet_utils.data.reading.grid import Grid, as_text
+from stocknet_utils.data.reading.names import clean, fold, key, listed
+from stocknet_utils.data.reading.numbers import is_missing
+from stocknet_utils.data.reading.tickers import match_tickers, usual_spellings
+
+_SCHEME = re.compile(r"^(gics|icb|trbc|bics|naics|sic)|name$")
+_UNKNOWN = re.compile(r"not ?applic.*|not ?available|class ?pend.*|un(known|classified|assigned)")
+
+
+def read_stocks(
+    path: str | os.PathLike[str], *, tickers: Iterable[str] | None = None
+) -> pd.DataFrame:
+    """Read company names and sectors from a CSV, Excel or Parquet file.
+
+    Parameters
+    ----------
+    path
+        A table with a column of tickers, such as an index's members or a fund's holdings.
+    tickers : optional
+        The stocks wanted. They are matched exactly, then loosely where that is one to one:
+        BRK-B finds BRK.B, BHP.AX finds BHP, and 005930 finds 5930.
+
+    Returns
+    -------
+    DataFrame
+        By ticker: ``name`` (the ticker if there is none), then those of ``sector``,
+        ``industry_group``, ``industry`` and ``sub_industry`` that the file gives; NaN is
+        unlabelled. Without a sector column, the coarsest label serves as the sector.
+        ``attrs["notes"]`` says how the file was read, and lists loose and failed matches.
+
+    Raises
+    ------
+    InputError
+        If there is no ticker column, no ticker matches, or a stock has two different labels.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     file = pathlib.Path(folder, "stocks.csv")
+    ...     _ = file.write_text("Symbol,GICS Sector\\nBRK.B,Financials\\n")
+    ...     read_stocks(file, tickers=["BRK-B"])["sector"].to_dict()
+    {'BRK-B': 'Financials'}
+    """
+    path = Path(path).expanduser()
+    with table_files(path) as files:
+        grids = [grid for name, file in files.items() for grid in open_grids(file, name)]
+        headers = [(grid, row) for grid in grids for row in range(len(grid.head))]
+        grid, row = _best_header(headers, path.name)
+        roles = _roles(grid.head[row])
+        candidates = _ticker_columns(grid.head[row])
+        cells = _load(grid, row, sorted({*candidates, *roles.values()}))
+    wanted = None if tickers is None else list(dict.fromkeys(map(str, tickers)))
+    # Prices may be named by ISIN or by company, so the column that matches most of them wins.
+    column = max(candidates, key=lambda c: len(match_tickers(wanted or (), cells[c])))
+    table = pd.DataFrame({role: cells[c] for role, c in {"ticker": column, **roles}.items()})
+    used = (f"{grid.head[row][c]!r} as {role.replace('_', ' ')}" for role, c in roles.items())
+    notes = [
+        f"{grid.name} was read as {grid.form}, with "
+        f"{listed([f'{grid.head[row][column]!r} as ticker', *used])}."
+    ]
+    table = _tidy(table)
+    if table.empty:
+        raise InputError(f"{grid.name} has a header, but lists no stocks.")
+    matches = _match(wanted, table["ticker"], grid.name, notes)
+    stocks = _one_row_each(table[table["ticker"].isin(matches.values())], grid)
+    index = pd.Index(list(matches) if wanted is None else wanted, name="ticker")
+    stocks = stocks.reindex([matches.get(ticker) for ticker in index]).set_axis(index)
+    labels = stocks.drop(columns="name").dropna(axis="columns", how="all")
+    if labels.columns.empty:
+        notes.append("No stock has a label. Labels go in a column named 'sector' or 'industry'.")
+    else:
+        labels = labels.rename(columns={labels.columns[0]: "sector"})
+        if unlabelled := [t for t in index[labels["sector"].isna()] if t in matches]:
+            notes.append(f"Listed without a sector: {listed(unlabelled)}.")
+    stocks = pd.concat([stocks["name"].fillna(index.to_series()), labels], axis="columns")
+    stocks.attrs["notes"] = notes
+    return stocks
+
+
+def _roles(header: list[str]) -> dict[str, int]:
+    """The columns of the name and the labels, coarse to fine."""
+    bare = [_SCHEME.sub("", key(cell)) for cell in header]
+    found = {"name": names.find(header, names.NAME)}
+    found |= {level: names.find(bare, words) for level, words in names.LABELS.items()}
+    roles = {role: columns[0] for role, columns in found.items() if columns}
+    levels = [role for role in roles if role != "name"]
+    if levels:
+        roles = {"sector" if role == levels[0] else role: column for role, column in roles.items()}
+    return roles
+
+
+def _ticker_columns(header: list[str]) -> list[int]:
+    found = names.find(header, names.TICKER + names.PERMANENT_ID)
+    found += [c for c, cell in enumerate(header) if re.search("ticker|symbol", key(cell))]
+    if _roles(header) and not header[0]:  # an index column without a heading
+        found.append(0)
+    return found + names.find(header, names.NAME) if found or len(_roles(header)) > 1 else []
+
+
+def _best_header(headers: list[tuple[Grid, int]], source: str) -> tuple[Grid, int]:
+    def fitness(header: tuple[Grid, int]) -> tuple[bool, int]:
+        cells = header[0].head[header[1]]
+        return bool(cells and _ticker_columns(cells)), len(_roles(cells))
+
+    if not any(any(grid.head[row]) for grid, row in headers):
+        raise InputError(f"{source} is empty.")
+    best = max(headers, key=fitness)
+    if not fitness(best)[0]:
+        raise InputError(
+            f"{source} has no column of tickers. Give it a header row such as 'ticker,name,sector'."
+        )
+    return best
+
+
+def _load(grid: Grid, header: int, columns: list[int]) -> dict[int, pd.Series]:
+    """Clean cells, indexed by their row in the grid."""
+    if grid.n_rows > limits.MAX_LISTED_STOCKS:
+        raise InputError(
+            f"{grid.name} is too large for a table of stocks: the limit is "
+            f"{limits.MAX_LISTED_STOCKS:,} rows. Keep one row a stock."
+        )
+    with naming_damage(grid.name):
+        loaded = grid.load(columns, header + 1)
+    for row, cells in (dict(enumerate(grid.head)) | grid.uneven).items():
+        is_prose = cells and cells[0].count(" ") > 5
+        if row > header and not is_prose:
+            grid.check_width(row, cells, len(grid.head[header]))
+    rows = pd.RangeIndex(len(loaded[0])) + header + 1
+    return {
+        column: pd.Series([clean(cell) for cell in as_text(cells).to_pylist()], rows, dtype=object)
+        for column, cells in zip(columns, loaded, strict=True)
+    }
+
+
+def _tidy(table: pd.DataFrame) -> pd.DataFrame:
+    """Drop footers, mark unknown labels, and give each label and ticker one spelling."""
+    has_facts = table.drop(columns="ticker").ne("").any(axis="columns")
+    is_ticker = table["ticker"].str.fullmatch(r"[^\s`]{1,20}").astype(bool)
+    table = table[table["ticker"].str.strip("-").ne("") & (has_facts | is_ticker)].copy()
+    for level in table.columns.intersection(list(names.LABELS)):
+        known = [c for c in table[level] if not is_missing(c) and not _UNKNOWN.fullmatch(fold(c))]
+        usual = usual_spellings(known, lambda label: re.sub(r"[\s.,_-]", "", fold(label)))
+        table[level] = table[level].map(usual)
+    table["name"] = table["name"].where(table["name"].ne("")) if "name" in table else None
+    return table
+
+
+def _match(
+    wanted: list[str] | None, known: pd.Series, name: str, notes: list[str]
+) -> dict[str, str]:
+    if wanted is None:
+        return {ticker: ticker for ticker in known}
+    matches = match_tickers(wanted, known)
+    if wanted and not matches:
+        raise InputError(
+            f"No ticker in {name} ({listed(known, 3)}) matches one in the prices "
+            f"({listed(wanted, 3)}). Spell them in the same way in both."
+        )
+    if loose := [f"{t} as {matches[t]}" for t in wanted if matches.get(t, t) != t]:
+        notes.append(f"Matched loosely: {listed(loose, 20)}.")
+    if unmatched := [ticker for ticker in wanted if ticker not in matches]:
+        notes.append(f"Not in {name}, so unlabelled: {listed(unmatched, 20)}.")
+    return matches
+
+
+def _one_row_each(table: pd.DataFrame, grid: Grid) -> pd.DataFrame:
+    for level in table.columns.intersection(list(names.LABELS)):
+        labelled = table.dropna(subset=level).drop_duplicates(["ticker", level])
+        if len(twice := labelled[labelled.duplicated("ticker", keep=False)]):
+            first, second = twice.index[twice["ticker"] == twice["ticker"].iloc[0]][:2]
+            raise InputError(
+                f"{grid.place(first)} puts {table.at[first, 'ticker']} in "
+                f"{table.at[first, level]!r}, but row {second + 1} in "
+                f"{table.at[second, level]!r}. Keep one of them."
+            )
+    return table.groupby("ticker", sort=False).first()
