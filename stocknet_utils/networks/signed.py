@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import networkx as nx
 import numpy as np
@@ -25,12 +24,6 @@ class SignedNetwork:
     matrix: sparse.csr_array
     tickers: pd.Index
     penalty: float
-
-    @classmethod
-    def from_coefficients(cls, coefficients: pd.DataFrame, penalty: float = 0.0) -> Self:
-        """A network from a square table whose ``[i, j]`` is the effect of j on i."""
-        square = coefficients.loc[coefficients.columns].to_numpy(dtype=float)
-        return cls(sparse.csr_array(square), coefficients.columns, penalty)
 
     def __repr__(self) -> str:
         size = f"{len(self.tickers)} stocks, {self.n_links} links"

@@ -43,6 +43,13 @@ _PAPERS_DATA = {
 }
 
 
+def data_request(name: str, params: Parameters) -> tuple[dict[str, Any], bool]:
+    """The arguments with which a chapter loads its data, and whether it takes the whole history."""
+    papers_data = _PAPERS_DATA.get(name, _ASX)
+    chosen = papers_data if params.data == "papers" else {}
+    return params.data_options() | chosen, papers_data is _SP500
+
+
 class Chapter:
     """One run of one notebook.
 
@@ -60,10 +67,8 @@ class Chapter:
         self.params = Parameters.from_values(
             {key: namespace[key] for key in Parameters.model_fields if key in namespace}
         )
+        self._options, takes_history = data_request(name, self.params)
         papers_data = _PAPERS_DATA.get(name, _ASX)
-        self._options = self.params.data_options()
-        if self.params.data == "papers":
-            self._options |= papers_data
         #: Whether the data are those on which the chapter's paper was written.
         self.on_papers_data = all(
             self._options[key] == papers_data.get(key) for key in ("data", "start", "end")
@@ -72,7 +77,7 @@ class Chapter:
         self._scores: dict[str, pd.DataFrame] = {}
         use_style()
         use_scheduler(self.params.scheduler)
-        self._say_source(self.history if papers_data is _SP500 else self.panel)
+        self._say_source(self.history if takes_history else self.panel)
 
     @cached_property
     def panel(self) -> Panel:
