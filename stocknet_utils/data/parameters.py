@@ -131,6 +131,8 @@ class Parameters(BaseModel):
     """Draws of each null model and bootstrap."""
     block: int | None = Field(None, ge=1)
     """Rows in a bootstrap block."""
+    measure: Literal["pearson", "rank", "partial", "information"] = "pearson"
+    """The similarity that the rival networks filter."""
     span: int | None = Field(None, ge=10)
     """Rows in a rolling window."""
     step: int | None = Field(None, ge=1)
