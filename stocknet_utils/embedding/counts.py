@@ -6,8 +6,8 @@ The skip-gram loss sees the walks only through C[i, j], how often j stands in th
 
 where s is the logistic function and N[i, j] the expected number of times that j is drawn as a
 negative example for i. Adam minimises it here. Each step takes the frequent pairs exactly, and the
-rest from one stripe of tiles of the matrix, so its cost grows with the number of nodes and not
-with its square.
+rest from one stripe of tiles of the matrix, so a step's cost grows with the number of nodes and
+not with its square.
 """
 
 from dataclasses import dataclass
@@ -21,10 +21,11 @@ from threadpoolctl import ThreadpoolController
 NEGATIVES = 5
 NOISE_EXPONENT = 0.75
 
-_STEPS = 60
-_RATE = 0.1  # at 16 dimensions
+_BASE_STEPS = 48
+_PASSES = 3  # further steps: this many for each stripe
+_RATE = 0.15  # at 16 dimensions
 _TILE = 128
-_FREQUENT_SHARE = 0.01  # of the pairs of either node, so a node has few frequent partners
+_FREQUENT_SHARE = 0.02  # of the pairs of either node, so a node has few frequent partners
 _SMOOTHING_ROUNDS = 4
 _START_LENGTH = 2.0
 _START_OFFSET = 2.0
@@ -61,17 +62,18 @@ class _Loss:
 
 
 def train_on_counts(counts: np.ndarray, dim: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return skip-gram's input and output vectors for a matrix of pair counts."""
+    """Return skip-gram's input and output vectors for a symmetric matrix of pair counts."""
     rng = np.random.default_rng(seed)
     loss = _split(counts, rng)
     vectors = _smooth_start(loss, dim, rng)
     gradient, mean, square = (np.zeros_like(vectors) for _ in range(3))
+    steps = _BASE_STEPS + _PASSES * len(loss.rest)
     rate = _RATE * (16 / dim) ** 0.5
     # More threads gain nothing on tiles this small, and could change the order of sums.
     with _thread_pools().limit(limits=1):
-        for step in range(1, _STEPS + 1):
+        for step in range(1, steps + 1):
             _gradient(gradient, vectors, loss, stripe=step % len(loss.rest))
-            size = rate * (1 - (step - 1) / _STEPS) * (1 - 0.9**step) ** 0.5 / (1 - 0.8**step)
+            size = rate * (1 - (step - 1) / steps) * (1 - 0.9**step) ** 0.5 / (1 - 0.8**step)
             _adam(vectors.ravel(), gradient.ravel(), mean.ravel(), square.ravel(), np.float32(size))
     inputs, outputs = vectors[:, np.argsort(loss.order)]
     return inputs, outputs
@@ -214,7 +216,11 @@ def _add_frequent(
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def _adam(
-    vectors: np.ndarray, gradient: np.ndarray, mean: np.ndarray, square: np.ndarray, size: float
+    vectors: np.ndarray,
+    gradient: np.ndarray,
+    mean: np.ndarray,
+    square: np.ndarray,
+    size: np.float32,
 ) -> None:
     for k in range(len(vectors)):
         mean[k] += np.float32(0.2) * (gradient[k] - mean[k])

@@ -16,8 +16,9 @@ from stocknet_utils.embedding.counts import (
     train_on_counts,
 )
 from stocknet_utils.embedding.graphs import IsolatedRule, NegativeRule, walk_graph
+from stocknet_utils.embedding.hyperparameters import check_settings
 from stocknet_utils.embedding.vectors import Embedding
-from stocknet_utils.embedding.walks import check_whole, sample_walks
+from stocknet_utils.embedding.walks import sample_walks
 
 Engine = Literal["counts", "gensim"]
 
@@ -59,9 +60,9 @@ def node2vec(
     p, q : float
         A step back is weighted by 1/p, and a step away from the previous node by 1/q.
     engine : {"counts", "gensim"}
-        Both read the same walks and lower the same loss: skip-gram with 5 negative examples and no
-        thinning of frequent nodes. "gensim" makes five passes over the walks. "counts" reduces
-        them to a table of pair counts first, which is far faster.
+        Both train skip-gram with 5 negative examples on the same walks. "gensim" makes five passes
+        over them, skipping some visits to the most frequent nodes. "counts" first reduces them to
+        a table of pair counts, which is far faster.
     seed : int
         The same seed gives the same vectors.
     negative : {"raise", "drop", "absolute"}
@@ -84,8 +85,7 @@ def node2vec(
     """
     if engine not in ("counts", "gensim"):
         raise InputError(f"engine must be 'counts' or 'gensim', not {engine!r}.")
-    check_whole("dim", dim, minimum=1)
-    check_whole("window", window, minimum=1)
+    check_settings(dim=dim, window=window)
     checked = walk_graph(graph, negative=negative, isolated=isolated)
     n_nodes = len(checked.nodes)
     if engine == "counts" and n_nodes > MAX_COUNTED_NODES:
@@ -134,7 +134,8 @@ def _train_with_gensim(
         ns_exponent=NOISE_EXPONENT,
         epochs=5,
         min_count=1,
-        sample=0,  # thinning is meant for words like "the"; in a small market it hits every stock
+        # gensim's default from 500 nodes up; in a smaller market that would thin every stock.
+        sample=max(0.001, 0.5 / n_nodes),
         workers=1,  # more would not repeat
         seed=int(rng.integers(2**31)),
     )

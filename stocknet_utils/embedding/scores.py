@@ -127,6 +127,24 @@ def neighbour_precision(
     return pd.DataFrame(rows, labels.columns.rename("level"))
 
 
+def shared_neighbours(first: pd.DataFrame, second: pd.DataFrame, *, n_neighbours: int = 5) -> float:
+    """Return the share of each stock's nearest neighbours on which two sets of vectors agree.
+
+    Examples
+    --------
+    >>> vectors = pd.DataFrame([[1, 0], [1, 0.1], [0, 1], [0.1, 1]], index=list("ABCD"))
+    >>> shared_neighbours(vectors, -vectors, n_neighbours=1)
+    1.0
+    """
+    common = first.index.intersection(second.index)
+    n = min(n_neighbours, len(common) - 1)
+    if n < 1:
+        raise InputError("Comparing neighbours needs at least one, and two stocks in common.")
+    stocks = np.arange(len(common))[:, None]
+    a, b = (_answers(unit_rows(side.loc[common]), stocks, [1], n) for side in (first, second))
+    return float((a[:, :, None] == b[:, None, :]).any(axis=2).mean())
+
+
 def analogy_accuracy(
     vectors: pd.DataFrame, labels: pd.DataFrame, *, per_stock: int = 10, seed: int = 0
 ) -> pd.DataFrame:

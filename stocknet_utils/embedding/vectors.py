@@ -46,6 +46,11 @@ class Embedding:
         """Return the `n` stocks nearest to one, with their cosine similarities."""
         return self._nearest([ticker], [1], n)
 
+    def pair_similarities(self) -> np.ndarray:
+        """Return the cosine similarity of every pair, in the order of SciPy's `pdist`."""
+        unit = unit_rows(self.vectors)
+        return (unit @ unit.T)[~np.tri(len(unit), dtype=bool)]
+
     def analogy(self, a: Hashable, b: Hashable, c: Hashable, n: int = 5) -> pd.Series:
         """Answer "a is to b as c is to what?": the other stocks nearest to b - a + c."""
         return self._nearest([a, b, c], [-1, 1, 1], n)

@@ -1,7 +1,6 @@
 """Node2Vec's biased second-order random walks."""
 
 from collections.abc import Hashable
-from numbers import Integral, Real
 
 import networkx as nx
 import numpy as np
@@ -11,9 +10,9 @@ from scipy import sparse
 
 from stocknet_utils.data.errors import InputError
 from stocknet_utils.embedding.graphs import IsolatedRule, NegativeRule, walk_graph
+from stocknet_utils.embedding.hyperparameters import check_settings
 
 MAX_WALK_NODES = 500_000_000  # 2 GB
-MAX_BIAS = 1000  # bounds the expected number of rejected proposals in one step
 # A node with d links needs d tables of d entries. Above this degree we propose and reject instead.
 _MAX_TABLED_DEGREE = 64
 # Walkers advance in groups, so that the processor overlaps their memory reads.
@@ -70,7 +69,7 @@ def step_probabilities(
     >>> step_probabilities(nx.path_graph("ABC"), "A", "B", p=2, q=0.5).to_dict()
     {'A': 0.2, 'C': 0.8}
     """
-    _check_biases(p, q)
+    check_settings(p=p, q=q)
     checked = walk_graph(graph, isolated="drop")
     before, here = checked.nodes.get_indexer([previous, current])
     if min(before, here) < 0 or checked.weights[before, here] == 0:
@@ -86,10 +85,7 @@ def sample_walks(
     weights: sparse.csr_array, walk_length: int, walks_per_node: int, p: float, q: float, seed: int
 ) -> np.ndarray:
     """Sample walks as rows of node numbers; row k starts at node k modulo the number of nodes."""
-    check_whole("walk_length", walk_length, minimum=2)
-    check_whole("walks_per_node", walks_per_node, minimum=1)
-    check_whole("seed", seed, minimum=0)
-    _check_biases(p, q)
+    check_settings(walk_length=walk_length, walks_per_node=walks_per_node, p=p, q=q, seed=seed)
     n_nodes = weights.shape[0]
     n_walks = n_nodes * int(walks_per_node)
     if n_walks * int(walk_length) > MAX_WALK_NODES:
@@ -115,16 +111,31 @@ def sample_walks(
     return walks
 
 
-def check_whole(name: str, value: int, *, minimum: int) -> None:
-    """Refuse anything but a whole number of at least `minimum`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or value < minimum:
-        raise InputError(f"{name} must be a whole number of at least {minimum}, not {value!r}.")
+def walk_reach(walks: pd.DataFrame, labels: pd.Series | None = None) -> pd.DataFrame:
+    """Measure how far walks have strayed after each step.
 
+    Returns
+    -------
+    DataFrame
+        By step: ``visited``, the mean number of different nodes so far, and with `labels`,
+        ``at_home``, the share of walks at a node with the label that they started from.
 
-def _check_biases(p: float, q: float) -> None:
-    for name, value in (("p", p), ("q", q)):
-        if not (isinstance(value, Real) and 1 / MAX_BIAS <= value <= MAX_BIAS):
-            raise InputError(f"{name} must lie from {1 / MAX_BIAS} to {MAX_BIAS}, not {value!r}.")
+    Examples
+    --------
+    >>> walk_reach(pd.DataFrame([list("ABAC")]))["visited"].tolist()
+    [1.0, 2.0, 2.0, 3.0]
+    """
+    codes, nodes = pd.factorize(walks.to_numpy().ravel())
+    codes = codes.reshape(walks.shape)
+    visits = codes + len(nodes) * np.arange(len(walks))[:, None]
+    first_steps = np.unique(visits, return_index=True)[1] % walks.shape[1]
+    new = np.bincount(first_steps, minlength=walks.shape[1])
+    reach = pd.DataFrame({"visited": new.cumsum() / len(walks)}, walks.columns)
+    if labels is not None:
+        classes = pd.factorize(labels.reindex(nodes))[0][codes]
+        classes = classes[classes[:, 0] >= 0]
+        reach["at_home"] = pd.DataFrame(classes == classes[:, :1]).mean()
+    return reach
 
 
 @njit(cache=True, nogil=True)
