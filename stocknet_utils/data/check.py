@@ -1,0 +1,100 @@
+"""What `stocknet check` says of a user's files, before anything is computed from them."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from stocknet_utils.data.answers import draft_answers, unanswered
+from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.own import Table, own_source
+from stocknet_utils.data.panel import DEFAULT_ROWS, History, unchecked_history
+from stocknet_utils.data.reading.names import counted
+from stocknet_utils.data.rows import Day
+
+
+@dataclass(frozen=True)
+class Check:
+    """The findings as plain text, and whether a book can be built as things stand."""
+
+    text: str
+    ready: bool
+
+
+def check_prices(
+    prices: Table,
+    stocks: Table | None = None,
+    *,
+    start: Day = None,
+    end: Day = None,
+    values: str = "prices",
+    date_order: str | None = None,
+    decimal: str | None = None,
+    jumps: str | Path | None = None,
+    draft: str | Path | None = "jumps.csv",
+) -> Check:
+    """Say how the files are read, what a build does to them, and what it has to ask.
+
+    Parameters
+    ----------
+    prices, stocks, start, end, values, date_order, decimal, jumps
+        As for :func:`load`.
+    draft : path or None
+        Where to write the moves, if some lack an answer. An existing file is left as it is.
+
+    Raises
+    ------
+    InputError
+        If a file cannot be read.
+
+    Examples
+    --------
+    >>> from stocknet_utils import simulate_market
+    >>> check_prices(simulate_market(12, 60).prices, draft=None).ready
+    True
+    """
+    source = own_source(prices, stocks, values=values, date_order=date_order, decimal=decimal)
+    history = unchecked_history(source, start, end, jumps)
+    dates, n_stocks = history.prices.index, history.prices.shape[1]
+    extent = (
+        f"There are {counted(n_stocks, 'stock')} over {counted(len(dates), history.period)}, "
+        f"{dates[0]:%Y-%m-%d} to {dates[-1]:%Y-%m-%d}, at {history.rows_per_year} rows a year."
+    )
+    parts = ["\n".join([*history.notes, extent])]
+
+    last_rows = DEFAULT_ROWS if start is None and end is None else None
+    findings, usable = _window_findings(history, last_rows)
+    parts.append(findings)
+    if last_rows and len(dates) > last_rows:
+        parts.append(
+            "The chapters that follow the market through time take all the rows, and check each "
+            "of their windows in the same way."
+        )
+    question = unanswered(history.jumps)
+    if question:
+        parts.append(question)
+    if question and draft is not None:
+        if draft_answers(history.jumps, Path(draft)):
+            parts.append(
+                f"To answer move by move, {draft} has been drafted: write keep, splice or drop in "
+                f"its column 'action', and give --jumps {draft}."
+            )
+        else:
+            parts.append(
+                f"{draft} exists already and was left as it is. If it holds your answers, give "
+                f"--jumps {draft}, with a row for each move above. Delete it for a new draft."
+            )
+    ready = usable and not question
+    parts.append("Ready to build." if ready else "A build would stop here.")
+    return Check("\n\n".join(parts), ready)
+
+
+def _window_findings(history: History, last_rows: int | None) -> tuple[str, bool]:
+    """Report on the window as if the open moves, which are listed apart, were not there."""
+    answered = history.jumps[history.jumps["action"] != ""]
+    try:
+        report = replace(history, notes=(), jumps=answered).window(last_rows=last_rows).report
+    except InputError as error:
+        return str(error), False
+    lines = str(report).splitlines()
+    if report.jumps.empty and not history.jumps.empty:
+        lines.remove(report.jumps_summary)
+    return "\n".join(lines), True
