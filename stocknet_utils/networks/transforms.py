@@ -32,3 +32,16 @@ def remove_market(returns: pd.DataFrame) -> pd.DataFrame:
     betas = np.linalg.lstsq(market[:, None], standardised)[0]
     residuals = (standardised - market[:, None] * betas) * deviations
     return pd.DataFrame(residuals, returns.index, returns.columns)
+
+
+def damp_factors(returns: pd.DataFrame, n_factors: int = 4) -> pd.DataFrame:
+    """Standardise the returns and turn their strongest principal components down.
+
+    Each of the first ``n_factors`` singular values moves halfway, on a log scale, to the next
+    one. Broad themes then stop drowning the small groups, yet keep their order. At most a
+    quarter of the components are touched.
+    """
+    left, strengths, right = np.linalg.svd(standardise(returns)[0], full_matrices=False)
+    n_factors = min(n_factors, len(strengths) // 4)
+    strengths[:n_factors] = np.sqrt(strengths[:n_factors] * strengths[n_factors])
+    return pd.DataFrame(left * strengths @ right, returns.index, returns.columns)

@@ -1,0 +1,44 @@
+"""Vectors from where random walks end, worked out exactly in place of sampling the walks."""
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
+
+from .vectors import unit_rows
+
+
+def diffusion_vectors(
+    weights: sparse.sparray, *, steps: int, dim: int, seed: int = 0
+) -> np.ndarray:
+    """Unit vectors whose dot products say how far the walks from two nodes end in the same places.
+
+    At each step a walker stays put with probability one half, and otherwise takes a link in
+    proportion to its weight. The vectors are the leading eigenvectors of that step, each
+    multiplied by its eigenvalue once a step: a diffusion map. A walker who crosses a negative
+    link counts against the place where it ends.
+
+    Parameters
+    ----------
+    weights : sparse array of shape (n_nodes, n_nodes)
+        Symmetric, with a link at every node.
+    steps : int
+    dim : int
+        Cut to the number of nodes where those are fewer.
+    seed : int
+        Starts the search for the eigenvectors; the result hardly depends on it.
+
+    Examples
+    --------
+    >>> two_pairs = sparse.block_diag([[[0, 1], [1, 0]]] * 2).tocsr()
+    >>> vectors = diffusion_vectors(two_pairs, steps=3, dim=2)
+    >>> abs(vectors @ vectors[0]).round(2).tolist()
+    [1.0, 1.0, 0.0, 0.0]
+    """
+    n_nodes = weights.shape[0]
+    scale = sparse.diags_array(np.ravel(abs(weights).sum(axis=1)) ** -0.5)
+    # The symmetric twin of the step has the same eigenvalues, none of them negative.
+    step = (sparse.eye_array(n_nodes) + scale @ weights @ scale) / 2
+    directions, eigenvalues, _ = randomized_svd(
+        step.tocsr(), min(dim, n_nodes), n_oversamples=dim // 2, n_iter=10, random_state=seed
+    )
+    return unit_rows(directions * eigenvalues**steps)

@@ -1,0 +1,191 @@
+"""Embeddings on trial: rival methods and ablations, scored period by period on the same stocks."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.cluster.hierarchy import fcluster, ward
+from scipy.spatial.distance import squareform
+
+from ..data.errors import InputError
+from ..data.panel import History, Panel
+from ..embedding import recipe
+from ..embedding.diffusion import diffusion_vectors
+from ..embedding.node2vec import node2vec
+from ..embedding.scores import agreement, cluster_scores, scorable_levels
+from ..embedding.tree import correlation_tree
+from ..networks.correlation import correlation, standardise
+from ..networks.transforms import damp_factors, normal_scores, remove_market
+from .parallel import map_seeded
+
+Transform = Callable[[pd.DataFrame], pd.DataFrame]
+Method = Callable[[pd.DataFrame, int], pd.DataFrame]
+"""From returns and a seed to a row of numbers a stock."""
+
+OURS, PAPER, FIRST_TRY = "embed_stocks", "Paper 2: Node2Vec on the MST", "Node2Vec on the LASSO"
+WARD = "Ward, normal scores less market"
+_FEWEST_ROWS = 50
+
+
+def calendar_periods(history: History, most: int = 11) -> dict[str, Panel]:
+    """The last calendar years, each as a checked panel, by name.
+
+    Where a year has under 50 rows, a period is several years. One that is less than 60% full is
+    skipped; with none left, the whole history is the only period.
+    """
+    length = math.ceil(_FEWEST_ROWS / history.rows_per_year)
+    years = history.prices.index.year
+    periods: dict[str, Panel] = {}
+    for last in range(years[-1], years[0] - 1, -length):
+        first = max(last - length + 1, years[0])
+        rows = ((years >= first) & (years <= last)).sum()
+        if len(periods) < most and rows >= 0.6 * length * history.rows_per_year:
+            with suppress(InputError):  # too few usable stocks in that period
+                name = f"{first}–{last}" if first < last else str(last)
+                periods[name] = history.window(f"{first}-01-01", f"{last}-12-31")
+    return dict(reversed(periods.items())) or {"all rows": history.window()}
+
+
+def label_table(panel: Panel) -> pd.DataFrame:
+    """The panel's levels of labels that can be scored; there may be none."""
+    return scorable_levels(panel.stocks[panel.levels])
+
+
+def score_methods(
+    periods: Mapping[str, Panel],
+    methods: Mapping[str, Method],
+    *,
+    seeds: int = 3,
+    seed: int = 0,
+    jobs: int = 1,
+) -> pd.DataFrame:
+    """The AMI of each method's clusters with the labels, with as many clusters as classes.
+
+    Methods whose name starts with "Ward" are clustered by Ward's rule, the others by K-means.
+
+    Returns
+    -------
+    DataFrame
+        Columns ``period``, ``method``, ``seed``, ``level`` and ``ami``.
+
+    Examples
+    --------
+    >>> import stocknet_utils as sn
+    >>> periods = {"2021": sn.load(start=2021, end=2021)}
+    >>> score_methods(periods, {WARD: RIVALS[WARD]})["level"].tolist()
+    ['sector', 'industry', 'sub_industry']
+    """
+    shared = {name: (panel.returns, label_table(panel)) for name, panel in periods.items()}
+    tasks = [
+        (period, name, method, seed + offset)
+        for period, (_, labels) in shared.items()
+        for name, method in methods.items()
+        for offset in range(1 if name.startswith("Ward") else seeds)  # Ward draws nothing
+        if not labels.columns.empty
+    ]
+    scored = map_seeded(_score, shared, tasks, jobs=jobs, label="Scoring embeddings")
+    rows = [row for task_rows in scored for row in task_rows]
+    return pd.DataFrame(rows, columns=["period", "method", "seed", "level", "ami"])
+
+
+def mean_scores(scores: pd.DataFrame) -> pd.DataFrame:
+    """By method: the AMI at each level, and their ``mean``, averaged over periods and seeds."""
+    table = scores.pivot_table("ami", "method", "level", sort=False).rename_axis(columns=None)
+    return table.assign(mean=table.mean(axis=1))
+
+
+def _score(
+    shared: Mapping[str, tuple[pd.DataFrame, pd.DataFrame]],
+    task: tuple[str, str, Method, int],
+    _: np.random.Generator,
+) -> list[tuple[str, str, int, str, float]]:
+    period, name, method, seed = task
+    returns, labels = shared[period]
+    vectors = method(returns, seed)
+    if name.startswith("Ward"):
+        amis = [_ward_ami(vectors, labels[level].dropna()) for level in labels]
+    else:
+        amis = list(cluster_scores(vectors, labels, seed=seed)["ami"])
+    return [(period, name, seed, level, ami) for level, ami in zip(labels, amis, strict=True)]
+
+
+def _ward_ami(series: pd.DataFrame, classes: pd.Series) -> float:
+    # Between standardised series, Euclid's distance is a function of the correlation.
+    distances = np.sqrt(2 - 2 * correlation(series.loc[classes.index].T).to_numpy())
+    tree = ward(squareform(distances, checks=False))
+    return agreement(classes, fcluster(tree, classes.nunique(), "maxclust"))["ami"]
+
+
+def _apply(returns: pd.DataFrame, transforms: Sequence[Transform]) -> pd.DataFrame:
+    for transform in transforms:
+        returns = transform(returns)
+    return returns
+
+
+def _series(returns: pd.DataFrame, _: int, transforms: Sequence[Transform] = ()) -> pd.DataFrame:
+    return pd.DataFrame(standardise(_apply(returns, transforms))[0].T, returns.columns)
+
+
+def _ours(returns: pd.DataFrame, seed: int) -> pd.DataFrame:
+    return recipe.embed_stocks(returns, seed=seed).vectors
+
+
+def _paper(returns: pd.DataFrame, seed: int) -> pd.DataFrame:
+    return node2vec(correlation_tree(returns), seed=seed).vectors
+
+
+def _tree_weights(prepared: pd.DataFrame) -> sparse.csr_array:
+    return nx.to_scipy_sparse_array(correlation_tree(prepared), nodelist=list(prepared))
+
+
+def _variant(
+    returns: pd.DataFrame,
+    seed: int,
+    transforms: Sequence[Transform] = (recipe.prepare_returns,),
+    graph: Callable[[pd.DataFrame], sparse.csr_array] = recipe.link_weights,
+    sampled: bool = False,
+) -> pd.DataFrame:
+    """The recipe with some of its steps exchanged."""
+    weights = graph(_apply(returns, transforms))
+    if sampled:
+        walked = node2vec(nx.from_scipy_sparse_array(weights), dim=recipe.DIM, seed=seed)
+        return walked.unit_vectors.set_axis(returns.columns)
+    vectors = diffusion_vectors(weights, steps=recipe.STEPS, dim=recipe.DIM, seed=seed)
+    return pd.DataFrame(vectors, returns.columns)
+
+
+_SCORES_LESS_MARKET = (normal_scores, remove_market)
+
+RIVALS: dict[str, Method] = {
+    OURS: _ours,
+    PAPER: _paper,
+    FIRST_TRY: partial(
+        _variant,
+        transforms=_SCORES_LESS_MARKET,
+        graph=partial(recipe.link_weights, penalty=0.2, ridge=0),
+        sampled=True,
+    ),
+    "K-means on the returns": _series,
+    "Ward on the returns": _series,
+    WARD: partial(_series, transforms=_SCORES_LESS_MARKET),
+    "Ward on our prepared returns": partial(_series, transforms=[recipe.prepare_returns]),
+}
+"""Our recipe, its two forerunners, and the baselines that need no embedding."""
+
+ABLATIONS: dict[str, Method] = {
+    "Market left in": partial(_variant, transforms=[normal_scores, damp_factors]),
+    "No normal scores": partial(_variant, transforms=[remove_market, damp_factors]),
+    "No damping of factors": partial(_variant, transforms=[remove_market, normal_scores]),
+    "No ridge (plain LASSO)": partial(_variant, graph=partial(recipe.link_weights, ridge=0)),
+    "MST in place of the LASSO": partial(_variant, graph=_tree_weights),
+    "Node2Vec in place of exact walks": partial(_variant, sampled=True),
+    "Negative links kept": partial(
+        _variant, graph=partial(recipe.link_weights, negative_links=True)
+    ),
+}
+"""Our recipe with one step changed."""
