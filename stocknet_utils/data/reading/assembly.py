@@ -91,7 +91,7 @@ def _two_values(ticker: str, day: str, found: list[tuple[Column, int]]) -> Input
     first = found[0][0]
     if len(stamps) > 1 and any(":" in stamp for stamp in stamps):
         advice = "The data seem to be intraday: keep each day's last price only."
-    elif len(found) > 2 and first.series.field and isinstance(first.series.ticker, str):
+    elif len(found) > 2 and isinstance(first.series.ticker, str):
         advice = "If the file holds several stocks, name their column 'ticker'."
     else:
         advice = "Keep one of them."

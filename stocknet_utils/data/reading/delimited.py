@@ -22,8 +22,8 @@ from stocknet_utils.data.reading.names import clean
 
 COMPRESSED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp932", "gb18030"]
-_ENCODINGS += ["cp949", "cp950"]
+# One single-byte code page only: in a file of mostly digits, they cannot be told apart.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp932", "gb18030", "cp949"]
 _SAMPLE_BYTES = 1 << 22
 _BLOCK_BYTES = 1 << 24
 
@@ -71,7 +71,8 @@ def delimited_grid(path: Path, name: str, stem: str) -> Grid:
     whole = len(sample) < _SAMPLE_BYTES
     if not whole:
         sample = sample.rstrip(bytes(range(128, 256)))  # do not end inside a character
-    match = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1).best()
+    matches = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1)
+    match = max(matches, key=lambda one: one.encoding == "utf_8", default=None)
     if match is None:
         raise NoTableError(f"{name} is not text in a known encoding. Save it as CSV in UTF-8.")
     text = str(match)

@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as parquet
 from python_calamine import CalamineError, CalamineWorkbook
@@ -102,21 +103,24 @@ def _workbook_grids(path: Path, name: str, stem: str, decimal: str | None) -> li
         )
     with path.open("rb") as stream:
         workbook = CalamineWorkbook.from_filelike(stream)
-    sheets = [sheet for sheet in map(workbook.get_sheet_by_name, workbook.sheet_names) if sheet.end]
+    merges = path.suffix.lower() != ".ods"  # not supported there
+    sheets = [workbook.get_sheet_by_name(n, load_merged_cells=merges) for n in workbook.sheet_names]
+    sheets = [sheet for sheet in sheets if sheet.end]
     if len(sheets) == 1:
-        return [_sheet_grid(sheets[0], name, stem, decimal)]
+        return [_sheet_grid(sheets[0], name, stem, decimal, merges)]
     return [
         _sheet_grid(
             sheet,
             f"{name}, sheet {sheet.name!r}",
             stem if re.fullmatch(r"(Sheet|Tabelle|Feuil|Hoja) ?\d", sheet.name) else sheet.name,
             decimal,
+            merges,
         )
         for sheet in sheets
     ]
 
 
-def _sheet_grid(sheet: Any, name: str, stem: str, decimal: str | None) -> Grid:
+def _sheet_grid(sheet: Any, name: str, stem: str, decimal: str | None, merges: bool) -> Grid:
     def spell(value: object) -> str:
         # True numbers take the mark that the user stated for numbers stored as text.
         text = cell_text(value)
@@ -124,7 +128,7 @@ def _sheet_grid(sheet: Any, name: str, stem: str, decimal: str | None) -> Grid:
 
     def rows(n_rows: int | None = None) -> list[list[str]]:
         cells = sheet.to_python(skip_empty_area=False, nrows=n_rows)
-        for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges if merges else ():
             if left == right and top < len(cells) and left < len(cells[top]):
                 for row in cells[top + 1 : bottom + 1]:
                     row[left] = cells[top][left]
@@ -139,9 +143,11 @@ def _sheet_grid(sheet: Any, name: str, stem: str, decimal: str | None) -> Grid:
 def _parquet_grid(path: Path, name: str, stem: str) -> Grid:
     with parquet.ParquetFile(path) as file:
         names, n_rows = file.schema_arrow.names, file.metadata.num_rows
+        index = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
+        names.sort(key=lambda name: name not in index)  # pandas stores its index last
         first = next(file.iter_batches(HEAD_ROWS), None)
     header = ["" if name.startswith("__index_level_") else cell_text(name) for name in names]
-    columns = [map(cell_text, column.to_pylist()) for column in first.columns] if first else []
+    columns = [map(cell_text, first[name].to_pylist()) for name in names] if first else []
 
     def load(wanted: Sequence[int], start: int) -> list[pa.ChunkedArray]:
         with parquet.ParquetFile(path) as file:
@@ -150,3 +156,28 @@ def _parquet_grid(path: Path, name: str, stem: str) -> Grid:
 
     head = [header, *map(list, zip(*columns, strict=True))]
     return Grid(name, stem, "Parquet", head, n_rows + 1, load)
+
+
+def frame_grid(frame: pd.DataFrame) -> Grid:
+    """A DataFrame as the grid that saving it would give, without losing its types."""
+    depth = frame.columns.nlevels
+    levels = [] if isinstance(frame.index, pd.RangeIndex) else range(frame.index.nlevels)
+    index = [frame.index.get_level_values(level).to_series() for level in levels]
+    columns = [*index, *(column for _, column in frame.items())]
+    head = [
+        [cell_text(part.name) if row == depth - 1 else "" for part in index]
+        + [cell_text(name) for name in frame.columns.get_level_values(row)]
+        for row in range(depth)
+    ]
+    cells = [map(cell_text, column.iloc[:HEAD_ROWS].tolist()) for column in columns]
+    head += map(list, zip(*cells, strict=True))
+
+    def convert(column: pd.Series) -> pa.ChunkedArray:
+        if column.dtype == object or isinstance(column.dtype, pd.PeriodDtype):
+            return pa.chunked_array([[cell_text(value) for value in column]], pa.string())
+        return pa.table({"cells": pa.array(column)})["cells"]
+
+    def load(wanted: Sequence[int], start: int) -> list[pa.ChunkedArray]:
+        return [convert(columns[column].iloc[start - depth :]) for column in wanted]
+
+    return Grid("The DataFrame", "stock", "a table in memory", head, depth + len(frame), load)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, time
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from stocknet_utils.data.errors import InputError
@@ -48,12 +49,12 @@ class Grid:
 
 def cell_text(value: object) -> str:
     """A typed cell as a CSV file would spell it. Times stay in their own zone."""
-    if value is None:
+    if value is None or value is pd.NaT or value is pd.NA:
         return ""
-    if isinstance(value, bool):
+    if isinstance(value, bool | np.bool_):
         return str(value).upper()
     if isinstance(value, float):
-        return "" if np.isnan(value) else repr(value).removesuffix(".0")
+        return "" if np.isnan(value) else repr(float(value)).removesuffix(".0")
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
     return clean(str(value))
@@ -63,6 +64,8 @@ def as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """A column of any type as text. Meant for columns with few distinct values."""
     if column.type == pa.string():
         return column.fill_null("") if column.null_count else column
+    if pa.types.is_null(column.type) or pa.types.is_large_string(column.type):
+        return as_text(column.cast(pa.string()))
     coded = column.combine_chunks().dictionary_encode()
     texts = pa.array([cell_text(value) for value in coded.dictionary.to_pylist()], pa.string())
     return pa.chunked_array([texts.take(coded.indices).fill_null("")])
@@ -87,14 +90,15 @@ def columns_of(rows: Sequence[Sequence[str]], columns: Sequence[int]) -> list[pa
 def turn(grid: Grid, header: int) -> Grid:
     """The table that starts at a header row, with rows and columns swapped."""
     width = len(grid.head[header])
-    if grid.form == "Parquet":
-        raise InputError(f"{grid.name} has a column a date. Save it with a row a date, or as CSV.")
-    columns = grid.load(range(width), header)
+    below = grid.load(range(width), header + 1)
     for row, cells in grid.uneven.items():
         if row > header:
             grid.check_width(row, cells, width)
-    height = len(columns[0])
-    flat = pa.concat_arrays([chunk for column in columns for chunk in column.chunks])
+    columns = [
+        pa.concat_arrays([pa.array([heading]), *as_text(column).chunks])
+        for heading, column in zip(grid.head[header], below, strict=True)
+    ]
+    flat, height = pa.concat_arrays(columns), len(columns[0])
 
     def load(wanted: Sequence[int], start: int) -> list[pa.ChunkedArray]:
         return [pa.chunked_array([flat.take(np.arange(start, width) * height + i)]) for i in wanted]

@@ -7,7 +7,7 @@ MAX_DATES = 20_000
 MAX_CELLS = 60_000_000  # stocks times dates: 5,000 stocks on every calendar day of 30 years
 MAX_WORKBOOK_BYTES = 200_000_000  # a workbook cannot be streamed
 MAX_UNZIPPED_BYTES = 10_000_000_000
-MAX_LISTED_STOCKS = 500_000  # rows of a stock table
+MAX_TABLE_ROWS = 500_000  # of a list of stocks
 
 
 def check_size(source: str, *, n_stocks: int = 0, n_dates: int = 0, n_cells: int = 0) -> None:

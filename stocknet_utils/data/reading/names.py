@@ -11,13 +11,15 @@ def _words(text: str) -> tuple[str, ...]:
 
 
 DATE = _words("""date dlycaldt mthcaldt caldt datadate tradedate tradingdate tradingday pricedate
-    dates datetime timestamp datum fecha data 日期 交易日期 日付 날짜 일자 дата day month yearmonth
+    dates datetime timestamp datum fecha data 日期 交易日期 日付 날짜 일자 дата
+    day month yearmonth
     yyyymm yyyymmdd week period time dt index""")
 PERMANENT_ID = ("permno", "lpermno")
 TICKER = _words("""ticker symbol tickersymbol stocksymbol tradingsymbol tickers symbols tic asxcode
     stockcode securitycode securitiescode tscode code ric issuerticker holdingticker epic kürzel
-    símbolo symbole 代码 股票代码 证券代码 コード 銘柄コード 종목코드 тикер instrument stock asset
-    isin sedol cusip wkn identifier stockid securityid secid id""")
+    símbolo symbole 代码 股票代码 证券代码 コード 銘柄コード 종목코드 тикер
+    instrument stock asset""")
+OTHER_ID = _words("isin sedol cusip wkn identifier stockid securityid secid id")
 NAME = _words("""name companyname company securityname security stockname longname shortname
     nameofcompany issuer issuername holdingname conm comnam unternehmen firma nom nombre 名称
     銘柄名 종목명 description""")

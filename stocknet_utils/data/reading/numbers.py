@@ -33,7 +33,7 @@ _ANY_NUMBER = re.compile("|".join(map(_pattern, DECIMALS)))
 def is_number(cell: str) -> bool:
     """Whether a cell is a number under either decimal mark."""
     return bool(
-        _ANY_NUMBER.match(cell) or _ANY_NUMBER.match(re.sub(rf"{_ORNAMENT}|[()−]", "", cell))
+        _ANY_NUMBER.match(cell) or _ANY_NUMBER.match(re.sub(rf"{_ORNAMENT}|[()−]|-$", "", cell))
     )
 
 
@@ -50,7 +50,7 @@ def _is_numeric(cells: pa.ChunkedArray) -> bool:
 def _bare(cells: pa.Array) -> pa.Array:
     """Cells without ornaments, and with a plain minus sign."""
     cells = pc.replace_substring_regex(pc.utf8_normalize(cells, "NFKC"), _ORNAMENT, "")
-    return pc.replace_substring_regex(cells, r"^\((.+)\)$|^[−–](.+)", r"-\1\2")
+    return pc.replace_substring_regex(cells, r"^\((.+)\)$|^[−–](.+)|^(\d.*)-$", r"-\1\2\3")
 
 
 def decide_decimal(

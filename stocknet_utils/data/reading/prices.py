@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from contextlib import ExitStack
 from pathlib import Path
 
 import pandas as pd
@@ -10,7 +11,7 @@ from stocknet_utils.data.errors import InputError
 from stocknet_utils.data.reading import limits, names
 from stocknet_utils.data.reading.assembly import assemble
 from stocknet_utils.data.reading.dates import DATE_ORDERS
-from stocknet_utils.data.reading.files import naming_damage, open_grids, table_files
+from stocknet_utils.data.reading.files import frame_grid, naming_damage, open_grids, table_files
 from stocknet_utils.data.reading.grid import NoTableError
 from stocknet_utils.data.reading.layout import Layout, find_layout
 from stocknet_utils.data.reading.names import counted, key, listed
@@ -22,7 +23,7 @@ VALUES = ("prices", "returns", "percent", "log-returns")
 
 
 def read_prices(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | pd.DataFrame,
     *,
     values: str = "prices",
     date_order: str | None = None,
@@ -33,9 +34,10 @@ def read_prices(
     Parameters
     ----------
     path
-        A CSV (also compressed), Excel or Parquet file, or a folder or zip archive of them. The
-        table may have a column a stock, a row a stock and date, field and ticker on two header
-        rows, or one stock that the file is named after. An adjusted close wins over a close.
+        A CSV (also compressed), Excel or Parquet file, or a folder or zip archive of them, or a
+        DataFrame. The table may have a column a stock, a row a stock and date, field and ticker
+        on two header rows, or one stock that the file is named after. An adjusted close wins
+        over a close.
     values : {"prices", "returns", "percent", "log-returns"}
         What the numbers are: "returns" are fractions. Returns give a price index that starts at
         100 on the date before a stock's first return.
@@ -69,11 +71,16 @@ def read_prices(
         _check_option("--date-order", date_order, DATE_ORDERS)
     if decimal is not None:
         _check_option("--decimal", decimal, DECIMALS)
-    path = Path(path).expanduser()
-    source = path.name or path.resolve().name
     notes: list[str] = []
-    with table_files(path) as files:
-        layouts = _find_layouts(files, source, values, decimal, notes)
+    with ExitStack() as opened:
+        if isinstance(path, pd.DataFrame):
+            layouts = [find_layout(frame_grid(path), values, alone=True)]
+            source = layouts[0].grid.name
+        else:
+            path = Path(path).expanduser()
+            source = path.name or path.resolve().name
+            files = opened.enter_context(table_files(path))
+            layouts = _find_layouts(files, source, values, decimal, notes)
         notes[:0] = _describe(layouts, source, values)
         columns = load_columns(layouts, notes)
     table = assemble(columns, source, notes, values=values, date_order=date_order, decimal=decimal)
@@ -146,11 +153,14 @@ def _is_long(layout: Layout) -> bool:
 def _describe(layouts: list[Layout], source: str, values: str) -> list[str]:
     forms = listed(dict.fromkeys(layout.grid.form for layout in layouts))
     shapes = "; ".join(dict.fromkeys(layout.shape for layout in layouts))
-    parts = f"{counted(len(layouts), 'table')} of " if len(layouts) > 1 else ""
-    notes = [f"{source} was read as {parts}{forms}: {shapes}."]
+    if len(layouts) > 1:
+        forms = f"{counted(len(layouts), 'table')} ({forms})"
+    notes = [f"{source} was read as {forms}: {shapes}."]
     series = [one for layout in layouts for one in layout.series]
     if fields := {key(one.field): repr(one.field) for one in series if one.field}:
         notes.append(f"The numbers come from {listed(fields.values())}.")
+    if len(layouts) == 1 and layouts[0].grid.name != source:
+        notes.append(f"The table is in {layouts[0].grid.name}.")
     if values == "prices" and any(one.factor is not None for one in series):
         notes.append("Prices were divided by the file's cumulative adjustment factor.")
     elif values == "prices" and fields.keys() & set(names.CLOSE):

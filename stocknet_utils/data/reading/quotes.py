@@ -1,5 +1,6 @@
 """Loading the columns that layouts name, as dated and named numbers."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -176,7 +177,8 @@ def _check_numbers(column: Column, numbers: np.ndarray, decimal: str) -> None:
         return
     row = int(unread.argmax())
     text = column.text(row)
-    if not column.series.field and not is_number(text) and not np.isfinite(numbers).any():
+    is_remark = not is_number(text) and not re.search(r"\d[.,]\d", text)
+    if is_remark and not column.series.field and not np.isfinite(numbers).any():
         numbers[:] = np.nan  # a column of remarks, reported with the empty ones
         return
     if is_number(text) and text.endswith("%"):

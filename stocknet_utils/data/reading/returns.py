@@ -31,7 +31,9 @@ def price_index(table: pd.DataFrame, values: str, source: str) -> pd.DataFrame:
 def _date_before(dates: pd.DatetimeIndex) -> pd.Timestamp:
     step = int(np.median(np.diff(dates) / np.timedelta64(1, "D"))) if len(dates) > 1 else 1
     if step < 5:
-        return dates[0] - (pd.Timedelta(days=1) if dates.dayofweek.max() > 4 else pd.offsets.BDay())
+        return dates[0] - (
+            pd.Timedelta(days=1) if dates.day_of_week.max() > 4 else pd.offsets.BDay()
+        )
     if step < 28:
         return dates[0] - pd.Timedelta(days=step)
     before = dates[0] - pd.DateOffset(months=round(step / 30.4))

@@ -3,16 +3,15 @@
 import os
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
 import pandas as pd
 
 from stocknet_utils.data.errors import InputError
-from stocknet_utils.data.reading import limits, names
-from stocknet_utils.data.reading.files import naming_damage, open_grids, table_files
-from stocknet_utils.data.reading.grid import Grid, as_text
-from stocknet_utils.data.reading.names import clean, fold, key, listed
+from stocknet_utils.data.reading import names
+from stocknet_utils.data.reading.grid import Grid
+from stocknet_utils.data.reading.names import fold, key, listed
 from stocknet_utils.data.reading.numbers import is_missing
+from stocknet_utils.data.reading.tables import find_header, load_cells
 from stocknet_utils.data.reading.tickers import match_tickers, usual_spellings
 
 _SCHEME = re.compile(r"^(gics|icb|trbc|bics|naics|sic)|name$")
@@ -20,9 +19,9 @@ _UNKNOWN = re.compile(r"not ?applic.*|not ?available|class ?pend.*|un(known|clas
 
 
 def read_stocks(
-    path: str | os.PathLike[str], *, tickers: Iterable[str] | None = None
+    path: str | os.PathLike[str] | pd.DataFrame, *, tickers: Iterable[str] | None = None
 ) -> pd.DataFrame:
-    """Read company names and sectors from a CSV, Excel or Parquet file.
+    """Read company names and sectors from a CSV, Excel or Parquet file, or a DataFrame.
 
     Parameters
     ----------
@@ -54,14 +53,13 @@ def read_stocks(
     ...     read_stocks(file, tickers=["BRK-B"])["sector"].to_dict()
     {'BRK-B': 'Financials'}
     """
-    path = Path(path).expanduser()
-    with table_files(path) as files:
-        grids = [grid for name, file in files.items() for grid in open_grids(file, name)]
-        headers = [(grid, row) for grid in grids for row in range(len(grid.head))]
-        grid, row = _best_header(headers, path.name)
-        roles = _roles(grid.head[row])
-        candidates = _ticker_columns(grid.head[row])
-        cells = _load(grid, row, sorted({*candidates, *roles.values()}))
+    grid, row = find_header(
+        path,
+        lambda cells: bool(_ticker_columns(cells)) * (1 + len(_roles(cells))),
+        "a column of tickers, under a header row such as 'ticker,name,sector'",
+    )
+    roles, candidates = _roles(grid.head[row]), _ticker_columns(grid.head[row])
+    cells = load_cells(grid, row, sorted({*candidates, *roles.values()}))
     wanted = None if tickers is None else list(dict.fromkeys(map(str, tickers)))
     # Prices may be named by ISIN or by company, so the column that matches most of them wins.
     column = max(candidates, key=lambda c: len(match_tickers(wanted or (), cells[c])))
@@ -85,7 +83,9 @@ def read_stocks(
         labels = labels.rename(columns={labels.columns[0]: "sector"})
         if unlabelled := [t for t in index[labels["sector"].isna()] if t in matches]:
             notes.append(f"Listed without a sector: {listed(unlabelled)}.")
-    stocks = pd.concat([stocks["name"].fillna(index.to_series()), labels], axis="columns")
+    stocks = pd.concat(
+        [stocks["name"].fillna(index.to_series()).astype(str), labels], axis="columns"
+    )
     stocks.attrs["notes"] = notes
     return stocks
 
@@ -103,46 +103,11 @@ def _roles(header: list[str]) -> dict[str, int]:
 
 
 def _ticker_columns(header: list[str]) -> list[int]:
-    found = names.find(header, names.TICKER + names.PERMANENT_ID)
+    found = names.find(header, names.TICKER + names.PERMANENT_ID + names.OTHER_ID)
     found += [c for c, cell in enumerate(header) if re.search("ticker|symbol", key(cell))]
     if _roles(header) and not header[0]:  # an index column without a heading
         found.append(0)
     return found + names.find(header, names.NAME) if found or len(_roles(header)) > 1 else []
-
-
-def _best_header(headers: list[tuple[Grid, int]], source: str) -> tuple[Grid, int]:
-    def fitness(header: tuple[Grid, int]) -> tuple[bool, int]:
-        cells = header[0].head[header[1]]
-        return bool(cells and _ticker_columns(cells)), len(_roles(cells))
-
-    if not any(any(grid.head[row]) for grid, row in headers):
-        raise InputError(f"{source} is empty.")
-    best = max(headers, key=fitness)
-    if not fitness(best)[0]:
-        raise InputError(
-            f"{source} has no column of tickers. Give it a header row such as 'ticker,name,sector'."
-        )
-    return best
-
-
-def _load(grid: Grid, header: int, columns: list[int]) -> dict[int, pd.Series]:
-    """Clean cells, indexed by their row in the grid."""
-    if grid.n_rows > limits.MAX_LISTED_STOCKS:
-        raise InputError(
-            f"{grid.name} is too large for a table of stocks: the limit is "
-            f"{limits.MAX_LISTED_STOCKS:,} rows. Keep one row a stock."
-        )
-    with naming_damage(grid.name):
-        loaded = grid.load(columns, header + 1)
-    for row, cells in (dict(enumerate(grid.head)) | grid.uneven).items():
-        is_prose = cells and cells[0].count(" ") > 5
-        if row > header and not is_prose:
-            grid.check_width(row, cells, len(grid.head[header]))
-    rows = pd.RangeIndex(len(loaded[0])) + header + 1
-    return {
-        column: pd.Series([clean(cell) for cell in as_text(cells).to_pylist()], rows, dtype=object)
-        for column, cells in zip(columns, loaded, strict=True)
-    }
 
 
 def _tidy(table: pd.DataFrame) -> pd.DataFrame:

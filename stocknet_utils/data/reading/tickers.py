@@ -10,10 +10,15 @@ _EXCHANGE = re.compile(r"^\w+:(?=.{3})|[.:][a-z]{1,3}$|[- ][a-z]{2}( equity)?$| 
 
 
 def usual_spellings(texts: Iterable[str], same: Callable[[str], str] = fold) -> dict[str, str]:
-    """Map each text to the commonest of its spellings."""
+    """Map each text to the commonest of its spellings, or else to the plainest."""
     counts = Counter(texts)
+
+    def oddness(text: str) -> tuple[int, bool, bool, bool, bool]:
+        shouts = text.isupper() and len(text) > 5
+        return -counts[text], not text.isascii(), text.endswith("."), text.islower(), shouts
+
     usual: dict[str, str] = {}
-    return {text: usual.setdefault(same(text), text) for text, _ in counts.most_common()}
+    return {text: usual.setdefault(same(text), text) for text in sorted(counts, key=oddness)}
 
 
 def _plain(ticker: str) -> str:
