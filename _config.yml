@@ -1,0 +1,71 @@
+# Build with `stocknet build`, which runs the notebooks and hands the executed copies to Jupyter Book.
+title: Stock Networks
+author: The Stock Networks authors
+copyright: "2027"
+
+# Set the address (or pass --repository) to get Binder launch buttons and a link to the source.
+repository:
+  url: ""
+  branch: main
+
+stocknet:
+  # The slowest chapters start first, so that no core waits at the end. The rest follow in order.
+  run_first:
+    - embedding-tuning
+    - spurious-links
+    - link-stability
+    - through-time
+    - portfolios
+    - other-networks
+    - lasso-embeddings
+
+only_build_toc_files: true
+exclude_patterns: [book/_generated, book/_static, "**.ipynb_checkpoints"]
+bibtex_bibfiles: [book/references.bib]
+
+execute:
+  execute_notebooks: "off"
+  stderr_output: warn
+
+parse:
+  # No linkify: it would turn tickers such as SAP.DE into links.
+  myst_enable_extensions: [colon_fence, deflist, dollarmath]
+
+latex:
+  use_jupyterbook_latex: false  # it would switch numfig back on
+
+html:
+  favicon: book/_static/logo.svg
+
+sphinx:
+  recursive_update: true
+  extra_extensions:
+    - sphinx.ext.autodoc
+    - sphinx.ext.autosummary
+    - sphinx.ext.githubpages
+    - sphinx.ext.napoleon
+  local_extensions:
+    offline_theme: book/_ext
+  config:
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    autosummary_generate: false
+    bibtex_reference_style: author_year
+    html_context: {default_mode: auto}
+    html_copy_source: false  # each chapter links to its own downloads
+    html_css_files: [content.css, site.css]
+    html_math_renderer: katex
+    html_static_path: [book/_static]
+    html_theme_options:
+      logo: {text: Stock Networks}
+      navbar_persistent: []  # with the default, the menu button does nothing on a phone
+      use_download_button: false
+      use_fullscreen_button: false
+    language: en
+    myst_heading_anchors: 3
+    napoleon_use_ivar: true
+    nb_code_prompt_hide: Hide code
+    nb_code_prompt_show: Show code
+    nb_merge_streams: true
+    nb_render_markdown_format: myst
+    numfig: false  # the notebooks number their figures and tables, so JupyterLab shows the same
