@@ -1,0 +1,193 @@
+"""The ``stocknet`` command. Heavy imports wait inside the commands, so that help is quick."""
+
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperCommand
+
+from .data.errors import InputError
+from .publishing.errors import BuildError
+
+app = typer.Typer(
+    help="Build the Stock Networks book on a simulated market, the papers' data or your own prices.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _option(metavar: str, help: str, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, show_default=False, **settings)
+
+
+# Values stay text here: data/parameters.py alone says what is valid.
+Stocks = Annotated[str | None, _option("FILE", "A table of tickers, names and sectors.")]
+Start = Annotated[str | None, _option("DATE", "First date, such as 2021-01-01, or a year.")]
+End = Annotated[str | None, _option("DATE", "Last date, or a year.")]
+Values = Annotated[
+    str | None, _option("KIND", "What the file holds: prices, returns, percent or log-returns.")
+]
+DateOrder = Annotated[
+    str | None, _option("ORDER", "day-first or month-first, for dates that read both ways.")
+]
+Decimal = Annotated[str | None, _option("MARK", "'.' or ',', for numbers that read both ways.")]
+Jumps = Annotated[
+    str | None, _option("RULE|FILE", "For extreme moves: keep, splice, drop or a file of answers.")
+]
+Source = Annotated[
+    Path | None,
+    _option("DIR", "The book's sources. Default: those you are in, else the installed ones."),
+]
+
+
+class _PairedCommand(TyperCommand):
+    """Reads ``-p NAME VALUE`` as ``-p NAME=VALUE``: Typer cannot repeat an option of two words."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        joined: list[str] = []
+        for word in args:
+            if len(joined) > 1 and joined[-2] in ("-p", "--parameter") and "=" not in joined[-1]:
+                joined[-1] += f"={word}"
+            else:
+                joined.append(word)
+        return super().parse_args(ctx, joined)
+
+
+@app.command(cls=_PairedCommand)
+def build(
+    data: Annotated[
+        str | None, _option("NAME", "simulated (the default), papers, asx, sp500 or huge.")
+    ] = None,
+    prices: Annotated[str | None, _option("PATH", "Your own price file or folder.")] = None,
+    stocks: Stocks = None,
+    start: Start = None,
+    end: End = None,
+    values: Values = None,
+    date_order: DateOrder = None,
+    decimal: Decimal = None,
+    jumps: Jumps = None,
+    parameter: Annotated[
+        list[str] | None,
+        _option("NAME VALUE", "Set a notebook parameter; may be repeated.", "-p", "--parameter"),
+    ] = None,
+    config: Annotated[
+        Path | None, _option("FILE.yml", "Parameters as YAML; the command line overrides them.")
+    ] = None,
+    only: Annotated[
+        list[str] | None,
+        _option("NOTEBOOK", "Run this notebook, by name or number; may be repeated."),
+    ] = None,
+    jobs: Annotated[int | None, _option("N", "Cores to use. Default: all.", min=1)] = None,
+    scheduler: Annotated[
+        str | None, _option("ADDRESS", "A Dask scheduler that does the resampling.")
+    ] = None,
+    out: Annotated[Path, _option("DIR", "Where the book goes. Default: _build.")] = Path("_build"),
+    pdf: Annotated[
+        bool, typer.Option("--pdf", help="Also print the book, with and without solutions.")
+    ] = False,
+    repository: Annotated[
+        str | None, _option("URL", "The book's repository, for Binder launch buttons.")
+    ] = None,
+    source: Source = None,
+) -> None:
+    """Run the notebooks and build the book."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the kernels end too
+    with _plain_errors():
+        from .publishing.build import build_book
+        from .publishing.plan import read_config
+        from .publishing.sources import find_sources
+
+        options = _given(
+            data=data, prices=prices, stocks=stocks, start=start, end=end, values=values,
+            date_order=date_order, decimal=decimal, jumps=jumps, scheduler=scheduler,
+        )  # fmt: skip
+        for name, paired, value in (pair.partition("=") for pair in parameter or []):
+            if not paired:
+                raise InputError(f"-p {name} needs a value")
+            if options.setdefault(name, value) != value:
+                raise InputError(f"{name} is given twice, as {options[name]} and as {value}")
+        front_page = build_book(
+            find_sources(source),
+            (read_config(config) if config else {}) | options,
+            out=out,
+            only=only or (),
+            jobs=jobs,
+            pdf=pdf,
+            repository=repository,
+        )
+    typer.echo(f"The book is at {front_page.as_uri()}")
+
+
+@app.command()
+def check(
+    prices: Annotated[str, typer.Argument(help="A price file, or a folder with a file a stock.")],
+    stocks: Stocks = None,
+    start: Start = None,
+    end: End = None,
+    values: Values = None,
+    date_order: DateOrder = None,
+    decimal: Decimal = None,
+    jumps: Jumps = None,
+    draft: Annotated[
+        Path, _option("FILE", "Where to draft answers for extreme moves. Default: jumps.csv.")
+    ] = Path("jumps.csv"),
+) -> None:
+    """Say how your files are read and what is wrong with them.
+
+    Exits with status 1 if a build would stop.
+    """
+    with _plain_errors():
+        from .data.check import check_prices
+        from .data.parameters import Parameters
+
+        given = _given(
+            prices=prices, stocks=stocks, start=start, end=end, values=values,
+            date_order=date_order, decimal=decimal, jumps=jumps,
+        )  # fmt: skip
+        options = Parameters.from_values(given).data_options()
+        del options["data"]
+        result = check_prices(**options, draft=draft)
+    typer.echo(result.text)
+    raise typer.Exit(0 if result.ready else 1)
+
+
+@app.command()
+def new(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    student: Annotated[
+        bool, typer.Option("--student", help="Leave out the solutions and keep the self-checks.")
+    ] = False,
+    source: Source = None,
+) -> None:
+    """Make an editable copy of the notebooks and the book's sources."""
+    with _plain_errors():
+        from .publishing.sources import find_sources
+        from .publishing.student import new_copy
+
+        new_copy(find_sources(source), folder, student=student)
+    typer.echo(
+        f"Copied to {folder}. There, run `jupyter lab` to edit and `stocknet build` to build."
+    )
+
+
+def _given(**options: str | None) -> dict[str, str]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    """What the user can mend gets a message and no traceback."""
+    try:
+        yield
+    except (InputError, BuildError, OSError) as error:
+        typer.echo(f"Error: {error}", err=True)
+        raise typer.Exit(1) from None
+    except KeyboardInterrupt:
+        typer.echo("Interrupted.", err=True)
+        raise typer.Exit(130) from None

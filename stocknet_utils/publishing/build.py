@@ -1,0 +1,117 @@
+"""Building the book: run what has changed, render it aside, then replace the last good book."""
+
+import json
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import joblib
+from rich.console import Console
+
+from ..data.errors import InputError
+from . import scorecard
+from .destination import Destination
+from .execute import Run, run_notebooks
+from .fragments import write_fragments
+from .outputs import write_csv
+from .pdf import find_chromium, write_pdfs
+from .plan import checked_values, digest, hash_files, plan
+from .record import build_record, check_data
+from .site import render_site, site_config, stage_pages
+from .sources import Sources, read_notebook
+
+
+def build_book(
+    sources: Sources,
+    values: Mapping[str, Any],
+    *,
+    out: Path,
+    only: Sequence[str] = (),
+    jobs: int | None = None,
+    pdf: bool = False,
+    repository: str | None = None,
+) -> Path:
+    """Build the book into ``out``, and return the path of its front page.
+
+    Parameters
+    ----------
+    sources : Sources
+        From :func:`~stocknet_utils.publishing.sources.find_sources`.
+    values : mapping
+        Parameters by name. Each notebook keeps its own defaults for the rest.
+    out : Path
+        Receives ``html/``, ``notebooks/`` and ``results/``.
+    only : sequence of str
+        The notebooks to run. The others appear if a run with these values is kept.
+    jobs : int, optional
+        Cores to use; by default, all.
+    pdf : bool
+        Also print the book to ``pdf/``.
+    repository : str, optional
+        The address that Binder's launch buttons open.
+    """
+    console = Console(markup=False, highlight=False, soft_wrap=True)
+    cores = jobs or joblib.cpu_count()
+    config = site_config(sources, repository)
+    chromium = find_chromium() if pdf else None
+    wanted = sources.select(only)
+    values = checked_values(sources, values)
+    destination = Destination(out)
+    if any(destination.root.is_relative_to(sources.root / part) for part in ("book", "notebooks")):
+        raise InputError(f"{out} lies among the book's sources; choose another --out")
+    copies = [f"notebooks/{notebook.path.name}" for notebook in wanted]
+    destination.refuse_clashes(["html/index.html", "results/scorecard.csv", *copies])
+
+    with destination.locked(console):
+        runs = [Run(task, destination.private / "runs") for task in plan(sources, values)]
+        stale = [run for run in runs if run.task.notebook in wanted and not run.done]
+        if stale:
+            data = check_data([run.task for run in stale])
+            console.print(f"Running {len(stale)} of {len(runs)} notebooks from {sources.root}")
+            run_notebooks(_slowest_first(stale, sources), data, cores=cores, console=console)
+        runs = [run for run in runs if run.done]
+        record = build_record(runs, values)
+        pages = hash_files(sources.files("_toc.yml", "book", "notebooks"), sources.root)
+        key = digest([run.task.key for run in runs], record, pages, config, pdf)
+        if not stale and destination.holds(key):
+            console.print("Nothing has changed.")
+        else:
+            with destination.workshop() as workshop:
+                console.print("Rendering pages and slides")
+                built = _assemble(sources, runs, record, workshop, pdf=pdf)
+                render_site(config, workshop / "stage", built / "html", cores=cores)
+                if chromium:
+                    console.print("Printing the PDF")
+                    write_pdfs(sources, built / "html", built / "pdf", chromium)
+                    shutil.copytree(built / "pdf", built / "html/downloads", dirs_exist_ok=True)
+                for path in destination.receive(built, key):
+                    console.print(f"A file of the last build had been edited; it is kept as {path}")
+    return destination.root / "html" / "index.html"
+
+
+def _slowest_first(runs: Sequence[Run], sources: Sources) -> list[Run]:
+    first = (sources.config["stocknet"] or {}).get("run_first", [])
+    rank = {name: place for place, name in enumerate(first)}
+    return sorted(runs, key=lambda run: rank.get(run.task.notebook.name, len(rank)))
+
+
+def _assemble(
+    sources: Sources, runs: Sequence[Run], record: Mapping[str, Any], workshop: Path, *, pdf: bool
+) -> Path:
+    """Gather notebooks and results in a folder laid out like ``--out``, and set the stage."""
+    built, stage = workshop / "built", workshop / "stage"
+    (built / "notebooks").mkdir(parents=True)
+    for run in runs:
+        shutil.copy(run.notebook_path, built / "notebooks")
+        shutil.copytree(run.folder / "results", built / "results", dirs_exist_ok=True)
+    scores = scorecard.collect(built / "results")
+    write_csv(scores, built / "results" / "scorecard.csv")
+    (built / "results" / "build.json").write_text(json.dumps(record, indent=2), encoding="utf-8")
+
+    executed = {run.task.notebook.stem: read_notebook(run.notebook_path) for run in runs}
+    stage_pages(sources, executed, built, stage, pdf=pdf)
+    write_fragments(sources, executed, record, scores, stage)
+    for name in ("scorecard.csv", "build.json"):
+        shutil.copy(built / "results" / name, built / "html" / "downloads")
+    return built

@@ -1,0 +1,39 @@
+"""Reading the tags and marks that notebooks carry."""
+
+import ast
+from collections.abc import Iterator
+
+from nbformat import NotebookNode
+
+
+def tagged(cell: NotebookNode, *tags: str) -> bool:
+    """Whether the cell has any of the tags."""
+    return not set(tags).isdisjoint(cell.metadata.get("tags", []))
+
+
+def mark(output: NotebookNode) -> dict[str, str]:
+    """What ``Chapter`` recorded about an output: its ``kind``, and details of that kind."""
+    return output.get("metadata", {}).get("stocknet", {"kind": ""})
+
+
+def outputs_of_kind(notebook: NotebookNode, kind: str) -> Iterator[NotebookNode]:
+    """The outputs of one kind, in order."""
+    for cell in notebook.cells:
+        yield from (output for output in cell.get("outputs", []) if mark(output)["kind"] == kind)
+
+
+def title(notebook: NotebookNode) -> str:
+    """The first heading, as Markdown."""
+    lines = (
+        line
+        for cell in notebook.cells
+        if cell.cell_type == "markdown"
+        for line in cell.source.splitlines()
+    )
+    return next((line[2:].strip() for line in lines if line.startswith("# ")), "Untitled")
+
+
+def names_in(code: str, use: type[ast.expr_context]) -> set[str]:
+    """The variables that code assigns (``ast.Store``) or reads (``ast.Load``)."""
+    names = (node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name))
+    return {node.id for node in names if isinstance(node.ctx, use)}

@@ -1,0 +1,234 @@
+"""Running notebooks through papermill, several at once, and keeping the finished runs."""
+
+import asyncio
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from jupyter_client import AsyncKernelManager
+from jupyter_client.kernelspec import KernelSpec
+from nbclient.exceptions import DeadKernelError
+from papermill.translators import PythonTranslator
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+from .cells import tagged
+from .errors import BuildError
+from .plan import Task, for_publication, input_paths
+from .sources import read_notebook
+
+RUNS_KEPT = 3  # of each notebook, so that going back to other data costs nothing
+_THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
+
+
+@dataclass(frozen=True)
+class Run:
+    """A task's place in the store of runs. The folder exists only once the run has succeeded."""
+
+    task: Task
+    store: Path
+
+    @property
+    def folder(self) -> Path:
+        return self.store / self.task.notebook.stem / self.task.key
+
+    @property
+    def notebook_path(self) -> Path:
+        return self.folder / self.task.notebook.path.name
+
+    @property
+    def done(self) -> bool:
+        return self.notebook_path.exists()
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """The description of the data that the notebook was run on."""
+        return json.loads((self.folder / "data.json").read_bytes())
+
+
+def run_notebooks(
+    runs: Sequence[Run], data: Mapping[str, Any], *, cores: int, console: Console
+) -> None:
+    """Run the notebooks in the order given, and stop all of them at the first failure.
+
+    ``data`` describes each notebook's data, by task key; it is kept beside the run.
+    """
+    lanes = min(cores, len(runs))
+    kernels = _Kernels(threads=cores // lanes)
+    columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), "{task.description}")
+    with (
+        Progress(*columns, console=console, transient=True) as progress,
+        ThreadPoolExecutor(lanes) as pool,
+    ):
+        bar = progress.add_task("", total=len(runs))
+        try:
+            futures = {pool.submit(_run, run, data[run.task.key], kernels): run for run in runs}
+            waiting = [run.task.notebook.name for run in runs]
+            progress.update(bar, description=", ".join(waiting[:lanes]))
+            for count, future in enumerate(as_completed(futures), 1):
+                notebook = futures[future].task.notebook
+                console.print(f"  [{count}/{len(runs)}] {notebook.stem}: {future.result():.0f} s")
+                waiting.remove(notebook.name)
+                progress.update(bar, advance=1, description=", ".join(waiting[:lanes]))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+            kernels.kill()
+
+
+class _Kernels:
+    """Starts kernels on this interpreter, whatever kernels the user has registered."""
+
+    def __init__(self, threads: int) -> None:
+        self.threads = threads
+        self._started: list[AsyncKernelManager] = []
+        self._killed = False
+        self._lock = threading.Lock()
+
+    def manager_class(self, home: Path, cwd: Path) -> type[AsyncKernelManager]:
+        """A manager that keeps its sockets, and an empty IPython profile, in ``home``."""
+        kernels = self
+        limits = {f"{name}_NUM_THREADS": str(self.threads) for name in _THREAD_LIMITS}
+        env = os.environ | limits | {"IPYTHONDIR": str(home)}
+        env.pop("MPLBACKEND", None)  # the kernel picks the one that draws into the notebook
+        argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+
+        class Manager(AsyncKernelManager):
+            kernel_spec = KernelSpec(argv=argv, language="python")
+
+            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+                if os.name == "posix":  # kernels that start together can race for a TCP port
+                    self.transport, self.ip = "ipc", str(home / "socket")
+                self.connection_file = str(home / "kernel.json")
+                quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+                with kernels._lock:
+                    if kernels._killed:
+                        raise DeadKernelError("the build has stopped")
+                    await super().start_kernel(**options | quiet | {"env": env, "cwd": str(cwd)})
+                    kernels._started.append(self)
+
+        return Manager
+
+    def kill(self) -> None:
+        """End the kernels with their workers, and start no more."""
+        with self._lock:
+            self._killed = True
+            for manager in self._started:
+                if manager.provisioner and manager.has_kernel:
+                    asyncio.run(manager.provisioner.kill())
+
+
+def _run(run: Run, data: Mapping[str, Any], kernels: _Kernels) -> float:
+    started = time.monotonic()
+    draft = run.folder.with_name("unfinished")
+    shutil.rmtree(draft, ignore_errors=True)
+    (draft / "results").mkdir(parents=True)
+    path = draft / run.notebook_path.name
+    notebook = _execute(run.task, path, kernels)
+    _refuse_stderr(notebook, path)
+    nbformat.write(_fit_to_publish(notebook, run.task, draft), path)
+    (draft / "data.json").write_text(json.dumps(data), encoding="utf-8")
+    shutil.rmtree(run.folder, ignore_errors=True)
+    draft.rename(run.folder)
+    by_age = sorted(run.folder.parent.iterdir(), key=lambda folder: folder.stat().st_mtime)
+    for old in by_age[:-RUNS_KEPT]:
+        shutil.rmtree(old.rename(draft))  # never a half-deleted run under a good key
+    return time.monotonic() - started
+
+
+def _execute(task: Task, path: Path, kernels: _Kernels) -> nbformat.NotebookNode:
+    source = read_notebook(task.notebook.path)
+    if source.metadata.get("stocknet", {}).get("student"):
+        for cell in source.cells:
+            if tagged(cell, "self-check"):  # an open exercise does not stop a student's book
+                cell.metadata.tags.append("raises-exception")
+    ours = {"results": str(path.parent / "results"), "jobs": kernels.threads}
+    values = task.injected | {k: v for k, v in ours.items() if k in task.notebook.defaults}
+    with tempfile.TemporaryDirectory() as home:
+        try:
+            return papermill.execute_notebook(
+                source,
+                str(path).replace("{", "{{").replace("}", "}}"),  # papermill formats its paths
+                values,
+                kernel_name="python3",
+                language="python",
+                progress_bar=False,
+                request_save_on_cell_execute=False,
+                start_timeout=300,
+                shutdown_kernel="immediate",
+                kernel_manager_class=kernels.manager_class(Path(home), task.notebook.path.parent),
+            )
+        except papermill.PapermillExecutionError as error:
+            cause = f"{error.ename}: {error.evalue}"
+            raise _failure(
+                path, f"failed in cell [{error.exec_count}]", error.source, cause
+            ) from None
+        except (DeadKernelError, RuntimeError) as error:
+            raise BuildError(
+                f"{path.name} lost its kernel ({error}). If memory ran out, try --jobs 1."
+            ) from None
+
+
+def _refuse_stderr(notebook: nbformat.NotebookNode, path: Path) -> None:
+    for cell in notebook.cells:
+        text = "".join(o.text for o in cell.get("outputs", []) if o.get("name") == "stderr")
+        if text and not tagged(cell, "remove-stderr"):
+            what = f"gave a warning, which counts as an error, in cell [{cell.execution_count}]"
+            raise _failure(path, what, cell.source, text.strip()[:2000])
+
+
+def _failure(path: Path, what: str, code: str, cause: str) -> BuildError:
+    lines = code.splitlines()
+    excerpt = "".join(f"    {line}\n" for line in lines[:8] + ["..."] * (len(lines) > 8))
+    return BuildError(
+        f"{path.name} {what}:\n\n{excerpt}\n{cause}\n\nThe notebook as far as it ran: {path}"
+    )
+
+
+def _fit_to_publish(
+    notebook: nbformat.NotebookNode, task: Task, draft: Path
+) -> nbformat.NotebookNode:
+    """Take out the machine: its paths, its timings and its scheduler's address."""
+    private = {str(path): path.name for path in input_paths(dict(task.params)).values()}
+    private[f"{draft}{os.sep}"] = ""
+    private[f"{task.notebook.path.parent.parent}{os.sep}"] = ""
+    del notebook.metadata["papermill"]
+    for cell in notebook.cells:
+        for key in ("papermill", "execution"):
+            cell.metadata.pop(key, None)
+        if tagged(cell, "injected-parameters"):
+            cell.source = PythonTranslator.codify(for_publication(task.injected))
+        if "outputs" in cell:
+            cell.outputs = [_without_paths(output, private) for output in cell.outputs]
+    return notebook
+
+
+def _without_paths(
+    output: nbformat.NotebookNode, private: Mapping[str, str]
+) -> nbformat.NotebookNode:
+    def clean(text: str) -> str:
+        for path, name in private.items():
+            if path in text:
+                text = name.join(re.split(rf"(?<![\w./]){re.escape(path)}", text))
+        return text
+
+    if output.output_type == "error":  # an expected one, whose traceback names files
+        output.evalue = clean(output.evalue)
+        output.traceback = [f"{output.ename}: {output.evalue}"]
+    elif output.output_type == "stream":
+        output.text = clean(output.text)
+    else:
+        output.data.update({k: clean(v) for k, v in output.data.items() if k.startswith("text/")})
+    return output

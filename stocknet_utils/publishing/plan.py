@@ -1,0 +1,138 @@
+"""What each notebook is run with, and the key that tells whether it has to run again."""
+
+import functools
+import hashlib
+import json
+import platform
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from ..data.cache import source_hash
+from ..data.errors import InputError
+from ..data.parameters import Parameters, read_values
+from .sources import Notebook, Sources, files_under
+
+_JUMP_RULES = ("keep", "splice", "drop")
+_LIBRARIES = (
+    *("stocknet-utils", "numpy", "scipy", "pandas", "numba", "scikit-learn", "networkx"),
+    *("gensim", "skfolio", "matplotlib", "seaborn", "pyhuge", "papermill", "jupyter-book"),
+)
+
+
+@dataclass(frozen=True)
+class Task:
+    """One notebook with the values for this build."""
+
+    notebook: Notebook
+    #: What papermill injects, with absolute paths.
+    injected: dict[str, Any]
+    #: The notebook's own defaults with ``injected`` laid over them.
+    params: Parameters
+    #: The digest of each input file, by parameter.
+    input_hashes: dict[str, str]
+    key: str
+
+
+def plan(sources: Sources, values: Mapping[str, Any]) -> list[Task]:
+    """A task for each chapter. Each of the checked values reaches the notebooks that declare it."""
+    hash_input = functools.cache(_hash_input)  # every chapter reads the same few files
+    beside = [file for file in sources.files("notebooks") if file.suffix != ".ipynb"]
+    shared = [source_hash(), versions(), hash_files(beside, sources.root)]
+    tasks = []
+    for notebook in sources.notebooks:
+        injected = {name: value for name, value in values.items() if name in notebook.defaults}
+        in_force = _with_absolute_paths(notebook.defaults, notebook.path.parent) | injected
+        try:
+            params = Parameters.from_values(_defined(in_force))
+        except InputError as error:
+            raise InputError(f"{notebook.path.name}: {error}") from None
+        inputs = {name: hash_input(name, path) for name, path in input_paths(in_force).items()}
+        source = hash_files([notebook.path], sources.root)
+        key = digest(shared, source, for_publication(injected), inputs)
+        tasks.append(Task(notebook, injected, params, inputs, key))
+    return tasks
+
+
+def checked_values(sources: Sources, values: Mapping[str, Any]) -> dict[str, Any]:
+    """The user's values in their right types. A notebook may declare names of its own."""
+    declared = {name for notebook in sources.notebooks for name in notebook.defaults}
+    own = {name for name in values if name in declared and name not in Parameters.model_fields}
+    params = Parameters.from_values({k: v for k, v in values.items() if k not in own})
+    for name, option in (("results", "--out"), ("jobs", "--jobs")):
+        if name in values:
+            raise InputError(f"the build sets the parameter {name} itself; use {option}")
+    if unused := sorted(values.keys() - declared):
+        raise InputError(f"no notebook of this book takes the parameter {unused[0]!r}")
+    typed = {name: getattr(params, name) for name in values if name not in own}
+    typed |= {name: yaml.safe_load(str(values[name])) for name in sorted(own)}
+    return _with_absolute_paths(typed, Path.cwd())
+
+
+def read_config(path: Path) -> dict[str, Any]:
+    """The values in a YAML file, whose paths start from the file's own folder."""
+    return _with_absolute_paths(read_values(path), path.absolute().parent)
+
+
+def input_paths(values: Mapping[str, Any]) -> dict[str, Path]:
+    """The values that name a file or a folder."""
+    return {
+        name: Path(values[name])
+        for name in ("prices", "stocks", "jumps")
+        if isinstance(values.get(name), str)
+        and values[name] not in ("", "~", "null", "None")
+        and not (name == "jumps" and values[name] in _JUMP_RULES)
+    }
+
+
+def for_publication(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The values that shape results, with each file called by its name alone."""
+    public = {k: v for k, v in values.items() if k not in ("results", "jobs", "scheduler")}
+    return public | {name: path.name for name, path in input_paths(values).items()}
+
+
+@functools.cache
+def versions() -> dict[str, str]:
+    """The versions of Python and of the installed libraries that shape results."""
+    found = {"python": platform.python_version()}
+    for library in _LIBRARIES:
+        for distribution in metadata.distributions(name=library):
+            found.setdefault(library, distribution.version)
+    return found
+
+
+def digest(*parts: Any) -> str:
+    """A short key for anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:20]
+
+
+def hash_file(path: Path) -> str:
+    """The SHA-256 of a file."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def hash_files(files: list[Path], root: Path) -> str:
+    """A digest of the files' contents, and of their names under ``root``."""
+    return digest({file.relative_to(root).as_posix(): hash_file(file) for file in files})
+
+
+def _hash_input(name: str, path: Path) -> str:
+    try:
+        return hash_files(files_under(path), path) if path.is_dir() else hash_file(path)
+    except OSError as error:
+        rules = f"; give {', '.join(_JUMP_RULES)} or a file" if name == "jumps" else ""
+        raise InputError(f"{name}: cannot read {path}: {error.strerror}{rules}") from None
+
+
+def _defined(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name in Parameters.model_fields}
+
+
+def _with_absolute_paths(values: Mapping[str, Any], base: Path) -> dict[str, Any]:
+    paths = input_paths(values)
+    return {**values, **{name: str(base / path.expanduser()) for name, path in paths.items()}}

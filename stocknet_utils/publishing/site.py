@@ -1,0 +1,109 @@
+"""Assembling the site: the stage, Sphinx, the slides and the downloads."""
+
+import copy
+import os
+import re
+import shutil
+import subprocess
+import sys
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import yaml
+
+from ..data.errors import InputError
+from .errors import BuildError
+from .pages import chapter_page, placeholder_page
+from .pdf import WITH_SOLUTIONS
+from .slides import deck_name, write_deck
+from .sources import Sources, files_under, read_notebook
+
+# Jupyter Book's command line cannot use more than one core; the function behind it can.
+_SPHINX = """
+import sys
+from jupyter_book.sphinx import build_sphinx
+status = build_sphinx(
+    ".", sys.argv[1], noconfig=True, path_config=sys.argv[2], jobs=int(sys.argv[3]),
+    confoverrides={"external_toc_path": "_toc.yml", "latex_individualpages": False},
+    quiet=True, warningiserror=True, keep_going=True,
+)
+sys.exit(bool(status))
+"""
+
+
+def site_config(sources: Sources, repository: str | None) -> dict[str, Any]:
+    """``_config.yml``, with launch buttons if a repository address is set there or given."""
+    config = copy.deepcopy(sources.config)
+    del config["stocknet"]
+    address = repository or config.get("repository", {}).get("url")
+    if address:
+        address = address.rstrip("/").removesuffix(".git")
+        if not re.fullmatch(r"https://(github|gitlab)\.com/[\w.-]+/[\w.-]+", address):
+            raise InputError(
+                "the repository address must read https://github.com/OWNER/NAME, or the same on gitlab.com"
+            )
+        config.setdefault("repository", {})["url"] = address
+        config.setdefault("html", {}).setdefault("use_repository_button", True)
+        binder = {"binderhub_url": "https://mybinder.org", "notebook_interface": "jupyterlab"}
+        config["launch_buttons"] = binder | config.get("launch_buttons", {})
+    return config
+
+
+def stage_pages(
+    sources: Sources,
+    executed: Mapping[str, nbformat.NotebookNode],
+    built: Path,
+    stage: Path,
+    *,
+    pdf: bool,
+) -> None:
+    """Lay out the pages in ``stage``, and each chapter's downloads in ``built/html``.
+
+    ``executed`` holds the notebooks by stem; ``built`` has their files and results already.
+    """
+    sources.copy(stage, ["_toc.yml", "book", "notebooks"])
+    downloads = built / "html" / "downloads"
+    downloads.mkdir(parents=True)
+    for notebook in sources.notebooks:
+        stem, file_name = notebook.stem, notebook.path.name
+        if stem in executed:
+            shutil.copyfile(built / "notebooks" / file_name, downloads / file_name)
+            links = {"Slides": deck_name(stem), "Notebook": f"../downloads/{file_name}"}
+            if (results := built / "results" / notebook.name).is_dir():
+                _zip(results, downloads / f"{stem}-results.zip")
+                links["Results (zip)"] = f"../downloads/{stem}-results.zip"
+            if pdf:
+                links["Whole book (PDF)"] = f"../downloads/{WITH_SOLUTIONS}"
+            page = chapter_page(executed[stem], stem, links, stage)
+        else:
+            page = placeholder_page(read_notebook(notebook.path), notebook.name)
+        nbformat.write(page, stage / "notebooks" / file_name)
+
+
+def render_site(config: Mapping[str, Any], stage: Path, html: Path, *, cores: int) -> None:
+    """Run Sphinx on the stage, with warnings as errors, and cut the slides from its pages."""
+    config_path = stage / "_config.yml"
+    config_path.write_text(yaml.safe_dump(dict(config)), encoding="utf-8")
+    rendered = stage.with_name("sphinx") / "html"  # Sphinx leaves its own files beside this
+    sphinx = subprocess.run(
+        [sys.executable, "-c", _SPHINX, rendered, config_path, str(cores)],
+        cwd=stage,
+        env=os.environ | {"NO_COLOR": "1", "PYTHONUTF8": "1"},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    if sphinx.returncode:
+        report = sphinx.stderr.replace(f"{stage}{os.sep}", "").strip()
+        raise BuildError(f"Sphinx found faults (warnings count as errors):\n\n{report}")
+    shutil.copytree(rendered, html, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    for notebook in html.glob("downloads/*.ipynb"):
+        write_deck(html / "notebooks" / f"{notebook.stem}.html", config.get("title", ""))
+
+
+def _zip(folder: Path, path: Path) -> None:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for file in files_under(folder):
+            archive.write(file, file.relative_to(folder.parent))
