@@ -1,0 +1,83 @@
+"""Chromium, and the built book that it looks at: STOCKNET_BOOK, or else _build."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from stocknet_utils.data.errors import InputError
+from stocknet_utils.publishing.pdf import find_chromium
+
+SITE = (
+    Path(os.environ.get("STOCKNET_BOOK", Path(__file__).parents[2] / "_build")).resolve() / "html"
+)
+VIEWS = {
+    "light": {"color_scheme": "light", "viewport": {"width": 1280, "height": 800}},
+    "dark": {"color_scheme": "dark", "viewport": {"width": 1280, "height": 800}},
+    "phone": {"viewport": {"width": 375, "height": 720}, "has_touch": True},
+}
+
+
+def pytest_generate_tests(metafunc):
+    """A test that takes `page_name`, `deck_name` or `view` runs once for each."""
+    names = sorted(path.relative_to(SITE).as_posix() for path in SITE.rglob("*.html"))
+    decks = [name for name in names if name.endswith(".slides.html")]
+    pages = [n for n in names if n not in decks and n != "index.html" and not n.startswith("_")]
+    for argument, values in (("page_name", pages), ("deck_name", decks), ("view", list(VIEWS))):
+        if argument in metafunc.fixturenames:
+            metafunc.parametrize(argument, values or ["no book"])
+
+
+@pytest.fixture(scope="session")
+def site():
+    """The folder of the built site."""
+    if not (SITE / "index.html").exists():
+        pytest.skip("no built book: run `make book`, or name one in STOCKNET_BOOK")
+    return SITE
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Playwright allows one session a thread, so each module ends its own."""
+    try:
+        program = find_chromium()
+    except InputError as error:
+        pytest.skip(str(error))
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def visit(browser):
+    """`visit(path, view="light")` opens a file and returns the Playwright page.
+
+    The page's `faults` lists console errors, failed loads and requests to any host (which are
+    blocked). The test fails if one is left at its end.
+    """
+    tabs = []
+
+    def open_page(path, view="light"):
+        tab = browser.new_page(offline=True, **VIEWS[view])
+        tab.faults = faults = []
+
+        def block(route):
+            faults.append(f"outside request: {route.request.url}")
+            route.abort()
+
+        tab.route(re.compile("^https?:"), block)
+        tab.on("console", lambda line: line.type == "error" and faults.append(line.text))
+        tab.on("pageerror", lambda error: faults.append(str(error)))
+        tab.on("requestfailed", lambda request: faults.append(f"failed: {request.url}"))
+        tabs.append(tab)
+        tab.goto(Path(path).as_uri())
+        tab.evaluate("document.fonts.ready.then(() => {})")
+        return tab
+
+    yield open_page
+    faults = [fault for tab in tabs for fault in tab.faults]
+    for tab in tabs:
+        tab.close()
+    assert not faults
