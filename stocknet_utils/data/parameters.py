@@ -131,6 +131,8 @@ class Parameters(BaseModel):
     """Draws of each null model and bootstrap."""
     block: int | None = Field(None, ge=1)
     """Rows in a bootstrap block."""
+    most_stocks: int = Field(500, ge=2)
+    """Null models and bootstraps of a larger market study a random sample of this many stocks."""
     measure: Literal["pearson", "rank", "partial", "information"] = "pearson"
     """The similarity that the rival networks filter."""
     span: int | None = Field(None, ge=10)
@@ -141,6 +143,12 @@ class Parameters(BaseModel):
     """Stocks in a portfolio."""
     cost: float = Field(10.0, ge=0)
     """Cost of trading, in basis points of the amount traded."""
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _no_switches(cls, value: Any) -> Any:
+        # No parameter is a switch, and a number field would take True for 1.
+        return _as_typed(value) if isinstance(value, bool) else value
 
     @field_validator("start", "end", mode="before")
     @classmethod
