@@ -20,7 +20,7 @@ from IPython.display import display
 from matplotlib.figure import Figure
 
 from ..data.errors import InputError
-from ..data.panel import History, Panel, load, load_history
+from ..data.panel import DEFAULT_ROWS, History, Panel, load, load_history
 from ..data.parameters import Parameters, refuse_unknown
 from ..plots.style import use_style
 from ..studies.parallel import use_scheduler
@@ -29,7 +29,6 @@ from .outputs import DPI, as_html, plain, render_figure, table_html, write_csv
 
 __all__ = ["Chapter", "plain"]
 
-DEFAULT_ROWS = 253
 _ASX = {"data": "asx"}
 _SP500_2021 = {"data": "sp500", "start": "2021-01-01", "end": "2021-12-31"}
 _SP500 = {"data": "sp500"}
