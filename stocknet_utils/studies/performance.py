@@ -215,5 +215,5 @@ def _check_comparison(
         raise InputError(f"{constant[0]} has a constant return, so it has no Sharpe ratio.")
     if not 0 < level < 1 or level * (draws + 1) < 1:
         raise InputError(
-            f"level must lie between 0 and 1, with 1 / level draws or more; got {level} and {draws}."
+            f"level must lie between 0 and 1, with at least 1 / level draws; got {level}, {draws}."
         )

@@ -1,0 +1,248 @@
+"""Test the claim that a stock network concentrates in a crisis."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.panel import History
+from stocknet_utils.networks.correlation import correlation
+from stocknet_utils.networks.filtered import mst
+from stocknet_utils.networks.transforms import remove_market
+from stocknet_utils.studies.parallel import map_seeded
+from stocknet_utils.studies.rolling import market_volatility, tree_measures
+from stocknet_utils.studies.windows import (
+    ShortHistoryError,
+    rows_in,
+    too_few_stocks,
+    window_at,
+    window_ends,
+)
+
+CONCENTRATED = {"tree_length": -1, "hub_share": 1, "tree_steps": -1}
+"""The way in which each measure moves when a tree concentrates."""
+MIN_SPELLS = 5
+SERIES = ("returns", "without market")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CrisisTest:
+    """The result of :func:`crisis_test`.
+
+    Attributes
+    ----------
+    start, end : Timestamp
+        The first and last return of the crisis spell.
+    found : bool
+        Whether the spell was found from the volatility, and not named beforehand.
+    span, n_stocks : int
+        Returns and stocks in every spell.
+    spells : DataFrame
+        The ``volatility`` and the tree's measures, by ``series`` and each spell's last ``date``.
+    verdicts : DataFrame
+        By ``series`` and ``measure``: the columns of :func:`judge_spells`.
+    crisis_tree, usual_tree : networkx.Graph
+        The MST of the crisis, and of the spell with the median volatility among the others.
+    usual_end : Timestamp
+    """
+
+    start: pd.Timestamp
+    end: pd.Timestamp
+    found: bool
+    span: int
+    n_stocks: int
+    spells: pd.DataFrame
+    verdicts: pd.DataFrame
+    crisis_tree: nx.Graph
+    usual_tree: nx.Graph
+    usual_end: pd.Timestamp
+
+    def __repr__(self) -> str:
+        return f"CrisisTest({self.start:%Y-%m-%d} to {self.end:%Y-%m-%d}, {self.n_spells} spells)"
+
+    @property
+    def n_spells(self) -> int:
+        """How many spells were compared. No p-value can be below one over this."""
+        return len(self.spells) // len(SERIES)
+
+
+def crisis_test(
+    history: History, *, around: Any = None, span: int | None = None, jobs: int = 1
+) -> CrisisTest:
+    """Set the MST of a crisis among those of all other spells of the same length.
+
+    Rolling windows share most of their returns, so they are no sample. Here the history is cut
+    into spells that share none, one of which is the crisis. The measures of a tree depend on its
+    size, so each spell keeps the same number of stocks, those listed longest; a spell with under
+    half as many as the crisis is left out. The test runs on the returns, and again with the market
+    removed from them.
+
+    Parameters
+    ----------
+    history : History
+    around : date, optional
+        The middle of the crisis. By default that of ``history.crisis``, if the data hold it, and
+        otherwise the spell in which the market's mean return varies most.
+    span : int, optional
+        Returns in a spell. By default two months', and at least 20.
+    jobs : int
+
+    Examples
+    --------
+    >>> from stocknet_utils.data.panel import load_history
+    >>> test = crisis_test(load_history(start="2021-01-01", end="2021-12-31"), span=40)
+    >>> int(test.verdicts.loc[("returns", "tree_length"), "rank"])
+    1
+    """
+    span = rows_in(history, months=2, least=20) if span is None else span
+    purpose = "The crisis test"
+    window_ends(history, span, span, needed=(MIN_SPELLS + 1) * span, purpose=purpose)
+    dates = history.prices.index
+    middle = _named_row(history, around)
+    if middle is None:
+        crisis = _most_turbulent(history, span)
+    else:
+        crisis = int(np.clip(middle + span // 2, span, len(dates) - 1))
+
+    sizes = {}
+    for end in range(span + crisis % span, len(dates), span):
+        if panel := window_at(history, end, span):
+            sizes[end] = len(panel.stocks)
+    if crisis not in sizes:
+        raise ShortHistoryError(
+            f"Too few stocks trade throughout the crisis that ends {dates[crisis]:%Y-%m-%d}."
+        )
+    ends = [end for end, size in sizes.items() if 2 * size >= sizes[crisis]]
+    if len(ends) < MIN_SPELLS:
+        raise too_few_stocks(purpose, MIN_SPELLS)
+    n_stocks = min(sizes[end] for end in ends)
+    listed_since = pd.Series(history.traded.to_numpy().argmax(axis=0), history.prices.columns)
+
+    shared = (history, span, listed_since, n_stocks)
+    measured = map_seeded(_measure_spell, shared, ends, jobs=jobs, label="Spells")
+    spells = {
+        series: pd.DataFrame([spell[series] for spell in measured], dates[ends])
+        for series in SERIES
+    }
+    verdicts = {series: judge_spells(table, dates[crisis]) for series, table in spells.items()}
+    others = spells["returns"]["volatility"].drop(dates[crisis]).sort_values()
+    usual = dates.get_loc(others.index[len(others) // 2])
+    return CrisisTest(
+        start=dates[crisis - span + 1],
+        end=dates[crisis],
+        found=middle is None,
+        span=span,
+        n_stocks=n_stocks,
+        spells=pd.concat(spells, names=["series", "date"]),
+        verdicts=pd.concat(verdicts, names=["series", "measure"]),
+        crisis_tree=mst(correlation(_spell_returns(shared, crisis))),
+        usual_tree=mst(correlation(_spell_returns(shared, usual))),
+        usual_end=dates[usual],
+    )
+
+
+def judge_spells(spells: pd.DataFrame, crisis: Any) -> pd.DataFrame:
+    """Two one-sided tests of each measure, both corrected for looking at three.
+
+    Both move the label, not the data, so they allow for spells that resemble their neighbours.
+    They assume that the market has no trend over the whole history.
+
+    Parameters
+    ----------
+    spells : DataFrame
+        A row a spell, in order of time, with ``volatility`` and the measures of ``CONCENTRATED``.
+    crisis : label of a row
+
+    Returns
+    -------
+    DataFrame by measure
+        Its value in the ``crisis``, its median in the ``others``, and the crisis's ``rank``, 1 for
+        the most concentrated. ``p`` is the share of spells that stand out on some measure, in
+        standard deviations, as far as the crisis does on this one. ``correlation`` is the rank
+        correlation of concentration with volatility over all spells. ``p_correlation`` is the
+        share of circular shifts of the volatility that give some measure as high a one.
+
+    Examples
+    --------
+    >>> spells = pd.DataFrame(
+    ...     {
+    ...         "volatility": [0.1, 0.2, 0.8, 0.15],
+    ...         "tree_length": [0.9, 0.8, 0.3, 0.85],
+    ...         "hub_share": [0.2, 0.3, 0.2, 0.3],
+    ...         "tree_steps": [9, 8, 9, 8],
+    ...     }
+    ... )
+    >>> judge_spells(spells, 2)["p"].tolist()
+    [0.25, 1.0, 1.0]
+    """
+    measures = spells[list(CONCENTRATED)]
+    concentration = (measures * pd.Series(CONCENTRATED)).round(12)
+    row = spells.index.get_loc(crisis)
+    standing = _standardised(concentration)
+    volatility = _standardised(spells[["volatility"]].rank())[:, 0]
+    shifted = np.array([np.roll(volatility, shift) for shift in range(len(spells))])
+    correlations = shifted @ _standardised(concentration.rank()) / len(spells)
+    return pd.DataFrame(
+        {
+            "crisis": measures.iloc[row],
+            "others": measures.drop(crisis).median(),
+            "rank": (concentration >= concentration.iloc[row]).sum(),
+            "p": _share_as_large(standing, row),
+            "correlation": correlations[0],
+            "p_correlation": _share_as_large(correlations, 0),
+        }
+    )
+
+
+def _share_as_large(statistics: np.ndarray, observed: int) -> np.ndarray:
+    return (statistics.max(axis=1, keepdims=True) >= statistics[observed] - 1e-12).mean(axis=0)
+
+
+def _standardised(table: pd.DataFrame) -> np.ndarray:
+    return ((table - table.mean()) / table.std(ddof=0).clip(lower=1e-12)).to_numpy()
+
+
+def _named_row(history: History, around: Any) -> int | None:
+    dates = history.prices.index
+    if around is not None:
+        try:
+            day = pd.Timestamp(str(around))
+        except ValueError:
+            raise InputError(f"around must be a date such as 2020-03-16, not {around!r}.") from None
+        if not dates[0] <= day <= dates[-1]:
+            raise InputError(
+                f"{around} is outside the data, {dates[0]:%Y-%m-%d} to {dates[-1]:%Y-%m-%d}."
+            )
+        return int(dates.searchsorted(day))
+    if history.crisis and dates[0] <= history.crisis[0] and history.crisis[1] <= dates[-1]:
+        return int(dates.searchsorted(list(history.crisis)).mean())
+    return None
+
+
+def _most_turbulent(history: History, span: int) -> int:
+    """The last row of the spell in which the mean return varies most."""
+    listed = history.returns.count(axis=1)
+    # The mean of a handful of stocks varies widely in any market.
+    market = history.returns.mean(axis=1).where(2 * listed >= listed.median())
+    return int(market.rolling(span).std().fillna(-1).argmax()) + 1
+
+
+def _spell_returns(shared: tuple[History, int, pd.Series, int], end: int) -> pd.DataFrame:
+    history, span, listed_since, n_stocks = shared
+    panel = window_at(history, end, span)
+    assert panel is not None
+    return panel.returns[listed_since[panel.returns.columns].nsmallest(n_stocks).index]
+
+
+def _measure_spell(
+    shared: tuple[History, int, pd.Series, int], end: int, _: object
+) -> dict[str, dict[str, float]]:
+    returns = _spell_returns(shared, end)
+    volatility = market_volatility(returns, shared[0].rows_per_year)
+    return {
+        name: {"volatility": volatility, **tree_measures(mst(correlation(series)))}
+        for name, series in zip(SERIES, (returns, remove_market(returns)), strict=True)
+    }

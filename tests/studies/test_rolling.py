@@ -1,0 +1,103 @@
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.panel import load_history
+from stocknet_utils.data.simulated import simulate_market
+from stocknet_utils.networks.lasso import lasso_network
+from stocknet_utils.studies.rolling import rolling_embeddings, rolling_networks, tree_measures
+
+MARKET = simulate_market(n_stocks=24, n_days=301)
+LATE, GONE = MARKET.prices.columns[:2]
+
+
+def changing_market():
+    prices = MARKET.prices.copy()
+    prices.loc[prices.index[:90], LATE] = np.nan
+    prices.loc[prices.index[200:], GONE] = np.nan
+    return prices
+
+
+def history_of(prices, stocks=MARKET.stocks):
+    return load_history(prices=prices, stocks=stocks, jumps="keep")
+
+
+@pytest.fixture(scope="module")
+def rolling():
+    return rolling_networks(history_of(changing_market()), span=60, step=30)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_tree_steps_are_those_of_networkx(seed):
+    tree = nx.random_labeled_tree(30, seed=seed)
+    nx.set_edge_attributes(tree, 1.0, "distance")
+    assert tree_measures(tree)["tree_steps"] == pytest.approx(nx.average_shortest_path_length(tree))
+
+
+def test_each_window_has_the_stocks_that_trade_throughout_it(rolling):
+    assert rolling.measures["stocks"].tolist() == [23, 23, 23, 24, 24, 23, 23, 23, 23]
+    assert LATE not in rolling.snapshots[0].network.tickers
+    assert GONE not in rolling.snapshots[-1].network.tickers
+
+
+def test_a_window_is_measured_on_its_own_returns(rolling):
+    returns = np.log(MARKET.prices.iloc[90:151]).diff().dropna()
+    expected = lasso_network(returns, rolling.penalty).links
+    date = MARKET.prices.index[150]
+    links = rolling.links.query("date == @date").drop(columns="date").reset_index(drop=True)
+    pd.testing.assert_frame_equal(links, expected)
+
+    tree = nx.minimum_spanning_tree(nx.from_pandas_adjacency(np.sqrt(2 * (1 - returns.corr()))))
+    sector = MARKET.stocks["sector"]
+    row = rolling.measures.loc[date]
+    assert row["tree_length"] == pytest.approx(tree.size("weight") / 23)
+    assert row["density"] == len(links) / (24 * 23)
+    assert row["negative_share"] == (links["sign"] < 0).mean()
+    assert row["tree_sector_share"] == np.mean([sector[a] == sector[b] for a, b in tree.edges])
+
+
+def test_survival_skips_overlapping_windows_and_stocks_that_left(rolling):
+    def pairs(snapshot):
+        return {frozenset(pair) for pair in snapshot.network.links[["source", "target"]].to_numpy()}
+
+    expected = [np.nan, np.nan]
+    for before, now in zip(rolling.snapshots, rolling.snapshots[2:], strict=False):
+        possible = {pair for pair in pairs(before) if pair <= set(now.network.tickers)}
+        expected.append(len(possible & pairs(now)) / len(possible))
+    np.testing.assert_allclose(rolling.measures["survival"], expected)
+    curve = rolling.survival()["lasso"]
+    assert curve[30] > curve[60] == pytest.approx(np.nanmean(expected))
+
+
+def test_later_prices_and_the_number_of_jobs_change_no_window(rolling):
+    shorter = rolling_networks(history_of(changing_market()[:190]), span=60, step=30, jobs=2)
+    columns = rolling.measures.columns.drop("volatility")  # scaled by the rows in a year
+    pd.testing.assert_frame_equal(shorter.measures[columns], rolling.measures[columns][:5])
+
+
+def test_no_links_and_no_labels_give_missing_measures():
+    rolling = rolling_networks(history_of(MARKET.prices, None), span=100, step=100, penalty=50)
+    undefined = ["negative_share", "balance", "sector_share", "survival"]
+    assert rolling.measures[undefined].isna().all(axis=None)
+    assert rolling.links.empty
+    assert rolling.survival()["mst"].notna().all()
+
+
+def test_windows_before_most_stocks_were_listed_are_skipped():
+    prices = MARKET.prices.copy()
+    prices.iloc[:100, 2:] = np.nan
+    rolling = rolling_networks(history_of(prices), span=50, step=50)
+    assert rolling.snapshots[0].start == prices.index[100]
+
+
+def test_a_short_history_is_told_what_it_needs():
+    with pytest.raises(InputError, match=r"needs 121 days .* have 100"):
+        rolling_networks(history_of(MARKET.prices[:100]), span=60, step=30)
+
+
+def test_aligned_embeddings_cover_each_periods_stocks():
+    aligned = rolling_embeddings(history_of(changing_market()), span=100)
+    assert aligned.groupby(level="period").size().tolist() == [23, 23, 23]
+    np.testing.assert_allclose(np.linalg.norm(aligned, axis=1), 1)
