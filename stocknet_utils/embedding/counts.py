@@ -18,6 +18,8 @@ from numba import njit
 from scipy import sparse
 from threadpoolctl import ThreadpoolController
 
+from stocknet_utils.embedding.walks import split_mix
+
 NEGATIVES = 5
 NOISE_EXPONENT = 0.75
 
@@ -32,11 +34,15 @@ _START_OFFSET = 2.0
 _TAKEN = np.float32(-1)
 
 
-def pair_counts(walks: np.ndarray, n_nodes: int, window: int) -> np.ndarray:
+def pair_counts(
+    walks: np.ndarray, n_nodes: int, window: int, *, thinning: float = 1.0, seed: int = 0
+) -> np.ndarray:
     """Count how often two nodes share a window, as a symmetric matrix.
 
     Word2Vec shrinks each window to a random size from 1 to `window`, so a pair d steps apart is
-    seen with probability (window - d + 1) / window. That is its weight here.
+    seen with probability (window - d + 1) / window. That is its weight here. Before that, it
+    thins frequent words: a visit to a node with the share f of all visits is kept with probability
+    sqrt(thinning / f) + thinning / f. The default keeps all.
 
     Examples
     --------
@@ -44,7 +50,9 @@ def pair_counts(walks: np.ndarray, n_nodes: int, window: int) -> np.ndarray:
     [0.0, 1.0, 0.5]
     """
     forward = np.zeros((n_nodes, n_nodes), np.int64)
-    _count_forward(forward, np.ascontiguousarray(walks, np.int32).view(np.uint32), window)
+    walks = np.ascontiguousarray(walks, np.int32).view(np.uint32)
+    key = np.random.default_rng(seed).integers(2**64, dtype=np.uint64)
+    _count_forward(forward, walks, int(window), thinning, key)
     counts = np.add(forward, forward.T, dtype=np.float32)
     counts /= window
     return counts
@@ -133,13 +141,28 @@ def _gradient(gradient: np.ndarray, vectors: np.ndarray, loss: _Loss, stripe: in
     )
 
 
-@njit(cache=True, nogil=True)
-def _count_forward(forward: np.ndarray, walks: np.ndarray, window: int) -> None:
-    length = walks.shape[1]
+@njit(cache=True, nogil=True, error_model="numpy")
+def _count_forward(
+    forward: np.ndarray, walks: np.ndarray, window: int, thinning: float, key: np.uint64
+) -> None:
+    keep = np.empty(len(forward))
+    keep[:] = 0
+    for node in walks.ravel():
+        keep[node] += 1
+    for node in range(len(keep)):
+        ratio = thinning * walks.size / keep[node]
+        keep[node] = (np.sqrt(ratio) + ratio) * 2.0**32
+    kept = np.empty(walks.shape[1], np.uint32)
     for walk in range(len(walks)):
+        length = 0
+        for step in range(walks.shape[1]):
+            key, _, coin = split_mix(key)
+            kept[length] = walks[walk, step]
+            # The first step always counts, so that no node is left without a pair to learn from.
+            length += (coin < keep[walks[walk, step]]) | (step < 2)
         for gap in range(1, min(window + 1, length)):
             for step in range(length - gap):
-                forward[walks[walk, step], walks[walk, np.uint64(step + gap)]] += window + 1 - gap
+                forward[kept[step], kept[np.uint64(step + gap)]] += window + 1 - gap
 
 
 @njit(cache=True, nogil=True)

@@ -60,9 +60,9 @@ def node2vec(
     p, q : float
         A step back is weighted by 1/p, and a step away from the previous node by 1/q.
     engine : {"counts", "gensim"}
-        Both train skip-gram with 5 negative examples on the same walks. "gensim" makes five passes
-        over them, skipping some visits to the most frequent nodes. "counts" first reduces them to
-        a table of pair counts, which is far faster.
+        Both lower the same loss on the same walks: skip-gram with 5 negative examples, skipping
+        some visits to the most frequent nodes. "gensim" makes five passes over the walks. "counts"
+        first reduces them to a table of pair counts, which is far faster.
     seed : int
         The same seed gives the same vectors.
     negative : {"raise", "drop", "absolute"}
@@ -95,10 +95,13 @@ def node2vec(
         )
 
     walks = sample_walks(checked.weights, walk_length, walks_per_node, p, q, seed)
+    # gensim's default from 500 nodes up; in a smaller market that would thin every stock.
+    thinning = max(0.001, 0.5 / n_nodes)
     if engine == "counts":
-        vectors, _ = train_on_counts(pair_counts(walks, n_nodes, window), dim, seed)
+        counts = pair_counts(walks, n_nodes, window, thinning=thinning, seed=seed)
+        vectors, _ = train_on_counts(counts, dim, seed)
     else:
-        vectors = _train_with_gensim(walks, n_nodes, dim, window, seed)
+        vectors = _train_with_gensim(walks, n_nodes, dim, window, thinning, seed)
 
     rows = checked.nodes.get_indexer(pd.Index(list(graph), tupleize_cols=False))
     rows = rows[rows >= 0]
@@ -118,7 +121,7 @@ class _Sentences:
 
 
 def _train_with_gensim(
-    walks: np.ndarray, n_nodes: int, dim: int, window: int, seed: int
+    walks: np.ndarray, n_nodes: int, dim: int, window: int, thinning: float, seed: int
 ) -> np.ndarray:
     from gensim.models import Word2Vec
 
@@ -134,8 +137,7 @@ def _train_with_gensim(
         ns_exponent=NOISE_EXPONENT,
         epochs=5,
         min_count=1,
-        # gensim's default from 500 nodes up; in a smaller market that would thin every stock.
-        sample=max(0.001, 0.5 / n_nodes),
+        sample=thinning,
         workers=1,  # more would not repeat
         seed=int(rng.integers(2**31)),
     )

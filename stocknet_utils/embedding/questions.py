@@ -1,7 +1,9 @@
 """Example queries for any market, chosen without a look at the vectors."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from stocknet_utils.data.errors import InputError
 from stocknet_utils.data.examples import example_stocks
 from stocknet_utils.data.panel import Panel
 
@@ -25,8 +27,16 @@ class Questions:
     groups: list[list[str]]
 
 
-def example_questions(panel: Panel) -> Questions:
-    """Ask about well-known US stocks where the panel has them, else about typical ones.
+def example_questions(
+    panel: Panel,
+    *,
+    query: str | None = None,
+    analogy: Sequence[str] | None = None,
+    odd_one_out: Sequence[str] | None = None,
+) -> Questions:
+    """Check the questions that are given, and choose the others.
+
+    They are about well-known US stocks where the panel has them, else about typical ones.
 
     Examples
     --------
@@ -36,16 +46,20 @@ def example_questions(panel: Panel) -> Questions:
     """
     ranked = example_stocks(panel, len(panel.stocks))
     held = set(ranked)
-    query = _ANALOGY[0] if _ANALOGY[0] in held else ranked[0]
+    for ticker in [*([query] if query else []), *(analogy or []), *(odd_one_out or [])]:
+        if ticker not in held:
+            raise InputError(f"{ticker} is not among the {len(held):,} stocks of this period.")
+    query = query or (_ANALOGY[0] if _ANALOGY[0] in held else ranked[0])
     if len(ranked) < 4:
-        return Questions(query, [], [])
+        return Questions(query, [], [list(odd_one_out)] if odd_one_out else [])
     groups = (
-        [group for group in _GROUPS if held.issuperset(group)]
+        [list(group) for group in _GROUPS if held.issuperset(group)]
         or _groups_by_label(panel, ranked)
         or _groups_by_correlation(panel, query)
     )
-    analogy = _ANALOGY if held.issuperset(_ANALOGY) else [*groups[0][:2], groups[0][-1]]
-    return Questions(query, list(analogy), [list(group) for group in groups])
+    if not analogy:
+        analogy = _ANALOGY if held.issuperset(_ANALOGY) else [*groups[0][:2], groups[0][-1]]
+    return Questions(query, list(analogy), [list(odd_one_out)] if odd_one_out else groups)
 
 
 def _groups_by_label(panel: Panel, ranked: list[str]) -> list[list[str]]:

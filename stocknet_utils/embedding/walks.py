@@ -194,7 +194,7 @@ def _fill_alias_tables(
 
 
 @njit(cache=True, nogil=True)
-def _split_mix(key: np.uint64) -> tuple[np.uint64, int, int]:
+def split_mix(key: np.uint64) -> tuple[np.uint64, int, int]:
     """Advance the SplitMix64 generator; return its state and two 32-bit draws."""
     key += np.uint64(0x9E3779B97F4A7C15)
     bits = (key ^ (key >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -224,16 +224,16 @@ def _walk(
             for walker in range(len(group)):
                 state = at[walker]
                 if states[state, 1] > 0:
-                    key, pick, coin = _split_mix(key)
+                    key, pick, coin = split_mix(key)
                     slot = np.uint64(states[state, 0] + (pick * states[state, 1] >> 32))
                     link = tables[slot, 1 + (coin >= tables[slot, 0])]
                 else:
                     unbiased = n_links + states[state, 2]
                     while True:
-                        key, pick, coin = _split_mix(key)
+                        key, pick, coin = split_mix(key)
                         slot = np.uint64(states[unbiased, 0] + (pick * states[unbiased, 1] >> 32))
                         link = tables[slot, 1 + (coin >= tables[slot, 0])]
-                        key, _, coin = _split_mix(key)
+                        key, _, coin = split_mix(key)
                         hops = _hops(starts, heads, states[state, 3], heads[link])
                         if coin < acceptance[hops] * 2.0**32:
                             break

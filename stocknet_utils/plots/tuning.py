@@ -1,0 +1,73 @@
+"""Figures of a hyperparameter scan."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from stocknet_utils.embedding.hyperparameters import PAPER_POINT, SYMBOLS
+from stocknet_utils.plots import style
+from stocknet_utils.plots.embedding import level_name
+from stocknet_utils.studies.tuning import Tuning
+
+_TITLES = {
+    "walk_length": "Walk length",
+    "walks_per_node": "Walks",
+    "p": "Return",
+    "q": "In-out",
+    "window": "Window",
+    "dim": "Dimension",
+}
+
+
+def plot_scan(tuning: Tuning) -> Figure:
+    """Rank the points of a scan, each with its range over the seeds."""
+    figure, axes = style.subplots(height=3.5)
+    table = tuning.table
+    ranks = np.arange(1, len(table) + 1)
+    spread = table["lowest"], table["highest"]
+    axes.vlines(ranks, *spread, color=style.MUTED, lw=1, alpha=0.7, label="Lowest to highest seed")
+    axes.plot(ranks, table["v_measure"], "o", ms=2.8, label="Mean of the seeds")
+    if (place := tuning.place_of(PAPER_POINT)) is not None:
+        score = table["v_measure"].iloc[place]
+        look = {"color": style.SERIES[2], "mec": "white", "ms": 9}
+        axes.plot(place + 1, score, "D", label="The paper's point", **look)
+    axes.set(xlabel="Hyperparameter points, best first", ylabel="V-measure, mean of the levels")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    figure.legend(loc="outside lower center", ncols=3)
+    return figure
+
+
+def plot_effects(tuning: Tuning) -> Figure:
+    """Show every point's score against each hyperparameter, with the mean at each value."""
+    figure, row = style.subplots(1, len(SYMBOLS), height=3.1, sharey=True)
+    table, effects = tuning.table.sort_index(), tuning.effects()
+    jitter = np.random.default_rng(0).uniform(-0.2, 0.2, len(table))
+    for axes, (name, symbol) in zip(row, SYMBOLS.items(), strict=True):
+        means = effects[name]
+        places = means.index.get_indexer(table[name]) + jitter
+        axes.plot(places, table["v_measure"], "o", ms=2, color=style.MUTED, alpha=0.5, mew=0)
+        axes.plot(means.to_numpy(), "o-", ms=5)
+        axes.set_xticks(range(len(means)), [f"{value:g}" for value in means.index])
+        axes.set(title=_TITLES[name], xlabel=symbol, xlim=(-0.5, len(means) - 0.5))
+    row[0].set_ylabel("V-measure, mean of the levels")
+    return figure
+
+
+def plot_chance(scores: pd.DataFrame) -> Figure:
+    """Split each level's V-measure into chance and the rest, beside its AMI."""
+    figure, (left, right) = style.subplots(
+        1, 2, height=1.3 + 0.5 * len(scores), sharey=True, sharex=True
+    )
+    names = [f"{level_name(level)}\nK = {k}" for level, k in scores["clusters"].items()]
+    bars = left.barh(names, scores["v_measure"], 0.6, label="Above chance")
+    left.barh(names, scores["chance"], 0.6, color=style.FAINT, label="Chance")
+    left.bar_label(bars, fmt="%.2f", padding=3)
+    bars = right.barh(names, scores["ami"], 0.6, color=style.SERIES[1])
+    right.bar_label(bars, fmt="%.2f", padding=3)
+    left.set(title="As the paper scores it", xlabel="V-measure")
+    left.set_xlim(min(0, 1.5 * scores["ami"].min()), 1.1)
+    right.set(title="With chance taken out", xlabel="Adjusted mutual information")
+    left.invert_yaxis()
+    figure.legend(loc="outside lower left", ncols=2, reverse=True)
+    return figure
