@@ -14,10 +14,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Wedge
 from matplotlib.patheffects import withStroke
 from numpy.typing import NDArray
-from scipy.special import comb
 
 from stocknet_utils.plots import style
 from stocknet_utils.plots.layout import Kind, layout
+from stocknet_utils.plots.ribbons import ring_routes
 
 __all__ = ["draw_network", "layout", "plot_network", "sector_legend"]
 
@@ -193,7 +193,8 @@ def _draw_ring(
 ) -> None:
     points = positions.to_numpy()
     angles = np.degrees(np.arctan2(points[:, 0], points[:, 1])) % 360  # clockwise from the top
-    curves = _bundled(points, pd.factorize(groups)[0], _ends(graph, positions))
+    codes = pd.factorize(groups)[0]
+    curves = ring_routes(np.radians(angles), codes, _ends(graph, positions), _signs(graph))
     _draw_links(axes, graph, curves, labels)
 
     tickers = labels and len(points) <= _MAX_RING_TICKERS
@@ -237,6 +238,9 @@ def _name_sector(axes: Axes, sector: str, first: float, last: float, radius: flo
     room = int((last - first + 3) * 0.84)  # characters
     if room < 5:
         return
+    # A word that is a little too long is set smaller, and may overhang its arc.
+    stretch = np.clip(max(map(len, str(sector).split()), default=0) / room, 1, 1.6)
+    room = round(room * stretch)
     words = textwrap.wrap(str(sector), room, break_long_words=False)
     lines = words[:1] if len(words) < 2 else [words[0], " ".join(words[1:])]
     middle = (first + last) / 2
@@ -245,7 +249,7 @@ def _name_sector(axes: Axes, sector: str, first: float, last: float, radius: flo
         radius * np.sin(np.radians(middle)),
         radius * np.cos(np.radians(middle)),
         "\n".join(style.literal(line, width=room) for line in lines),
-        fontsize=8.5,
+        fontsize=8.5 / stretch**0.6,
         fontweight="bold",
         rotation=-middle if upper else 180 - middle,
         rotation_mode="anchor",
@@ -255,38 +259,27 @@ def _name_sector(axes: Axes, sector: str, first: float, last: float, radius: flo
     )
 
 
-def _bundled(points: NDArray, groups: NDArray, ends: NDArray) -> NDArray:
-    """Bézier curves that gather the links between two sectors into one ribbon."""
-    start, stop = points[ends[:, 0]], points[ends[:, 1]]
-    centres = pd.DataFrame(points).groupby(groups).transform("mean").to_numpy()
-    chord = np.linalg.norm(stop - start, axis=1, keepdims=True)
-    depth = np.clip(0.95 - 0.5 * chord**0.8, 0.3, 1)
-    within = (groups[ends[:, 0]] == groups[ends[:, 1]])[:, None]
-    pull = np.where(within, 0, 0.85)
-    hubs = [
-        np.where(within, depth, 0.45) * (pull * centres[rows] + (1 - pull) * points[rows])
-        for rows in ends.T
-    ]
-    controls = np.stack([0.995 * start, *hubs, 0.99 * stop], axis=1)
-    t, k = np.linspace(0, 1, 24)[:, None], np.arange(4)
-    return (comb(3, k) * t**k * (1 - t) ** (3 - k)) @ controls
-
-
 def _draw_links(axes: Axes, graph: nx.Graph, curves: NDArray, large: bool) -> None:
     signs = _signs(graph)
-    crowd = max(len(curves), 1)
-    width = np.clip(17 / crowd**0.5, 0.2, 1.4) * (1 if large else 0.7)
-    alpha = float(np.clip(14 / crowd**0.5, 0.06, 0.9))
-    head = np.clip(0.8 / crowd**0.5, 0.012, 0.05)
+    head = np.clip(0.72 / max(len(curves), 1) ** 0.5, 0.008, 0.05)
     for sign, colour in ((0, style.MUTED), (1, style.POSITIVE), (-1, style.NEGATIVE)):
         lines = curves[signs == sign]
-        # The rarer sign must not drown in the commoner.
-        ink = min(1, alpha * (1 if sign and len(lines) > crowd / 2 else 1.4))
-        look = {"zorder": 2 + (sign < 0), "rasterized": crowd > _MAX_VECTOR_LINKS}
-        axes.add_collection(LineCollection(lines, colors=colour, lw=width, alpha=ink, **look))
+        if not len(lines):
+            continue
+        # Lines thin out as they crowd, a rare sign less so, or it would drown in the other.
+        crowd = len(curves) ** 0.4 * len(lines) ** 0.1
+        width = np.clip(14 / crowd, 0.2, 1.4) * (1 if large else 0.6)
+        alpha = float(np.clip(16 / crowd, 0.06, 0.9))
+        look: dict[str, Any] = {
+            "zorder": 2 + (sign < 0),
+            "rasterized": len(curves) > _MAX_VECTOR_LINKS,
+        }
+        axes.add_collection(
+            LineCollection(list(lines), colors=colour, lw=width, alpha=alpha, **look)
+        )
         if graph.is_directed():
             heads = _arrowheads(lines, head)
-            axes.add_collection(PolyCollection(heads, fc=colour, lw=0, alpha=ink**0.3, **look))
+            axes.add_collection(PolyCollection(heads, fc=colour, lw=0, alpha=alpha**0.3, **look))
 
 
 def _arrowheads(curves: NDArray, length: float) -> NDArray:

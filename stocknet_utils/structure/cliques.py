@@ -20,6 +20,7 @@ _CANDIDATES_AT_ONCE = 1_000_000
 
 # The balanced types, by size and then by the number of negative links.
 BALANCED_TYPES = {3: {0: "3-1", 2: "3-2"}, 4: {0: "4-1", 3: "4-2", 4: "4-3"}}
+_BALANCED_PATTERNS = {3: ["000", "211"], 4: ["0000", "3111", "2222"]}
 
 
 class TooManyCliquesError(InputError):
@@ -103,7 +104,9 @@ def find_cliques(
         One row a clique: its members ``stock_1``, ``stock_2``, ...; ``bilateral``, the pairs
         linked both ways; ``intensity``, their share of its pairs; ``negative``, its negative
         links; ``balanced``, whether all its triangles are; ``type``, one of ``BALANCED_TYPES``
-        or "unbalanced"; and ``sector``, missing unless all members share one.
+        or "unbalanced"; ``pattern``, each member's number of negative links in falling order,
+        such as "3111", which tells all arrangements of signs apart; and ``sector``,
+        missing unless all members share one.
 
     Examples
     --------
@@ -126,7 +129,9 @@ def find_cliques(
         [signs[a, b] * signs[b, c] * signs[a, c] > 0 for a, b, c in combinations(members.T, 3)],
         axis=0,
     )
-    tickers = pd.Index(network.tickers)
+    enemies = (signs[members[:, :, None], members[:, None, :]] < 0).sum(axis=2)
+    patterns = pd.Series(np.sort(enemies) @ 10 ** np.arange(size))
+    tickers = network.tickers
     cliques = pd.DataFrame({f"stock_{k + 1}": tickers[members[:, k]] for k in range(size)})
     return cliques.assign(
         bilateral=bilateral,
@@ -137,6 +142,7 @@ def find_cliques(
         .map(BALANCED_TYPES[size])
         .astype(object)
         .where(balanced, "unbalanced"),
+        pattern=patterns.astype(str).str.zfill(size),
         sector=None if sectors is None else _shared_label(members, sectors.reindex(tickers)),
     )
 
@@ -192,12 +198,6 @@ def intensity_counts(cliques: pd.DataFrame) -> pd.DataFrame:
     ).rename_axis("bilateral")
 
 
-def type_counts(cliques: pd.DataFrame) -> pd.Series:
-    """Count the cliques of each balanced type, absent ones too, and the unbalanced ones."""
-    types = [*BALANCED_TYPES[_size(cliques)].values(), "unbalanced"]
-    return cliques["type"].value_counts().reindex(types, fill_value=0).rename("cliques")
-
-
 def sector_counts(cliques: pd.DataFrame, sectors: pd.Series) -> pd.DataFrame:
     """Count the cliques that lie within each sector, most first.
 
@@ -219,6 +219,22 @@ def sector_counts(cliques: pd.DataFrame, sectors: pd.Series) -> pd.DataFrame:
         }
     )
     return table.sort_values("cliques", ascending=False, kind="stable")
+
+
+def pattern_counts(cliques: pd.DataFrame) -> pd.DataFrame:
+    """Count each arrangement of signs: the balanced types first, then the others that occur.
+
+    Returns
+    -------
+    DataFrame
+        By ``pattern``: its ``type`` and its number of ``cliques``.
+    """
+    size = _size(cliques)
+    balanced = pd.Series(list(BALANCED_TYPES[size].values()), _BALANCED_PATTERNS[size])
+    counts = cliques["pattern"].value_counts().sort_index()
+    order = pd.Index([*balanced.index, *counts.index.difference(balanced.index)], name="pattern")
+    types = balanced.reindex(order, fill_value="unbalanced")
+    return pd.DataFrame({"type": types, "cliques": counts.reindex(order, fill_value=0)})
 
 
 def _size(cliques: pd.DataFrame) -> int:

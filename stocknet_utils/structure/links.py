@@ -148,3 +148,29 @@ def stock_degrees(network: SignedNetwork) -> pd.DataFrame:
         {"incoming": np.ravel(linked.sum(axis=1)), "outgoing": np.ravel(linked.sum(axis=0))},
         index=network.tickers,
     )
+
+
+def coefficient_paths(path: LassoPath, ticker: str, penalties: Iterable[float]) -> pd.DataFrame:
+    """One stock's regression at each penalty: a column for each stock that ever enters it."""
+    row = path.tickers.get_loc(ticker)
+    grid = pd.Index(rising_penalties(path, penalties), name="penalty")
+    rows = [path.network(penalty).matrix[[row]].toarray()[0] for penalty in grid]
+    table = pd.DataFrame(np.array(rows), grid, path.tickers)
+    return table.loc[:, table.any()]
+
+
+def telling_stock(network: SignedNetwork, query: str | None = None) -> str:
+    """The stock asked for, or one whose few links show both directions and both signs."""
+    if query is not None:
+        if query not in network.tickers:
+            raise InputError(f"parameter query: the data hold no usable stock called {query!r}")
+        return query
+    degrees = stock_degrees(network)
+    negative = network.matrix < 0
+    variety = (
+        degrees.clip(upper=7).sum(axis=1)
+        + np.minimum(negative.sum(axis=0), 2)
+        + np.minimum(negative.sum(axis=1), 2)
+        - (degrees - 9).clip(lower=0).sum(axis=1)
+    )
+    return variety.idxmax()

@@ -20,6 +20,18 @@ def toy_network() -> SignedNetwork:
     return SignedNetwork(sparse.csr_array(coefficients), _TICKERS, penalty=0.1)
 
 
+def toy_network_later() -> SignedNetwork:
+    """`toy_network` as it might be at a higher penalty: some links fade, and two are singular."""
+    coefficients = [
+        [0.0, 0.4, 0.0, 0.0, 0.1],
+        [0.5, 0.0, 0.0, 0.0, 0.0],
+        [0.0, 0.3, 0.0, -0.1, 0.0],
+        [0.0, -0.4, -0.1, 0.0, 0.0],
+        [0.2, 0.0, 0.0, 0.0, 0.0],
+    ]
+    return SignedNetwork(sparse.csr_array(coefficients), _TICKERS, penalty=0.2)
+
+
 def toy_correlations() -> pd.DataFrame:
     """Correlations to go with `toy_network`."""
     correlations = [

@@ -1,17 +1,18 @@
 """Which series, scaling, penalty and grid paper 1's chapters use on a panel."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from stocknet_utils.data.panel import Panel
+from stocknet_utils.data.panel import Panel, log_returns
 from stocknet_utils.data.parameters import Parameters
 from stocknet_utils.networks.correlation import correlation
 from stocknet_utils.networks.lasso import LassoPath, Scaling, lasso_network, lasso_path
 from stocknet_utils.networks.signed import SignedNetwork
+from stocknet_utils.studies.nulls import null_prices
 
 PUBLISHED_PENALTY = 0.189
 PUBLISHED_GRID = np.arange(301) / 1000
@@ -39,6 +40,7 @@ class Recipe:
     scaling: Scaling
     published_model: bool
     _params: Parameters
+    _prices: pd.DataFrame
 
     @property
     def series_name(self) -> str:
@@ -83,7 +85,7 @@ class Recipe:
         if self.published_model:
             return PUBLISHED_GRID[int(not self._has_least_squares) :].copy()
         centre = self.default_network.penalty
-        # The largest round step that is not too fine, so that grid points print exactly.
+        # A round step, so that the grid's points print exactly.
         digits = -int(np.floor(np.log10(2 * centre / _MOST_STEPS)))
         steps = np.array([1, 2, 5, 10]) * 10.0**-digits
         step = steps[np.argmax(2 * centre / steps <= _MOST_STEPS)]
@@ -104,6 +106,16 @@ class Recipe:
     def is_published_sweep(self) -> bool:
         """Whether `path` follows the paper in every choice."""
         return self.published_model and np.array_equal(self.penalties, PUBLISHED_GRID)
+
+    def shuffled(self, *, seed: int = 0) -> "Recipe":
+        """The same recipe on a market whose stocks have had their returns shuffled apart.
+
+        Its `network` has as many links as `default_network` has here.
+        """
+        prices = null_prices(self._prices, "shuffled", seed=seed)
+        data = prices if self.series == "levels" else log_returns(prices)
+        params = Parameters(links=self.default_network.n_links)
+        return replace(self, data=data, published_model=False, _params=params, _prices=prices)
 
     @property
     def _has_least_squares(self) -> bool:
@@ -145,4 +157,5 @@ def lasso_recipe(panel: Panel, params: Parameters | None = None) -> Recipe:
     series = params.series or ("levels" if asx else "returns")
     scaling = params.scaling or ("paper" if asx and series == "levels" else "standard")
     data = panel.prices if series == "levels" else panel.returns
-    return Recipe(data, series, scaling, asx and (series, scaling) == ("levels", "paper"), params)
+    published = asx and (series, scaling) == ("levels", "paper")
+    return Recipe(data, series, scaling, published, params, panel.prices)

@@ -1,0 +1,135 @@
+"""Small networks drawn stock by stock and link by link."""
+
+from collections.abc import Collection, Mapping
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import FancyArrowPatch
+
+from stocknet_utils.networks.signed import SignedNetwork
+from stocknet_utils.plots import style
+from stocknet_utils.plots.network import sector_legend
+
+_MOST_NEIGHBOURS = 12
+_LABEL_BOX = {"fc": "white", "ec": "none", "pad": 0.8}
+
+
+def plot_diagrams(graphs: Mapping[str, nx.Graph], *, weights: Collection[str] = ()) -> Figure:
+    """Graphs of a few stocks side by side, each under its title.
+
+    In the graphs whose titles are among `weights`, each link carries its ``weight``.
+    """
+    figure, panels = style.subplots(1, len(graphs), height=3.3, squeeze=False)
+    for axes, (title, graph) in zip(panels[0], graphs.items(), strict=True):
+        draw_diagram(axes, graph, weights=title in weights)
+        axes.set_title(title, loc="center")
+    return figure
+
+
+def draw_diagram(axes: Axes, graph: nx.Graph, *, weights: bool = False, named: bool = True) -> None:
+    """Draw a few stocks on a circle. Negative links are dashed, unless they are arrows."""
+    turns = 2 * np.pi * (np.arange(len(graph)) + (len(graph) == 4) / 2) / len(graph)
+    points = np.column_stack([np.sin(turns), np.cos(turns)])
+    place = dict(zip(graph, points, strict=True))
+    radius = 11 if named else 6
+    for source, target, link in graph.edges(data=True):
+        start, stop = place[source], place[target]
+        bend = 0.2 if graph.is_directed() and graph.has_edge(target, source) else 0
+        negative = link.get("sign", link.get("weight", 1)) < 0
+        colour = style.NEGATIVE if negative else style.POSITIVE
+        arrow = FancyArrowPatch(
+            tuple(start),
+            tuple(stop),
+            arrowstyle="-|>" if graph.is_directed() else "-",
+            connectionstyle=f"arc3,rad={bend}",
+            mutation_scale=13,
+            shrinkA=radius,
+            shrinkB=radius,
+            color=colour,
+            lw=1.7,
+            ls=(0, (3, 1.5)) if negative and not graph.is_directed() else "-",
+        )
+        axes.add_patch(arrow)
+        if weights:
+            along = stop - start
+            x, y = start + along / 2 + bend * 0.6 * np.array([along[1], -along[0]])
+            text = _number(link["weight"], "g")
+            axes.text(x, y, text, ha="center", va="center", size=8.5, c=colour, bbox=_LABEL_BOX)
+    axes.scatter(*points.T, s=(2 * radius) ** 2, c="white", edgecolors=style.INK, zorder=3)
+    for ticker, (x, y) in place.items() if named else ():
+        axes.text(x, y, style.literal(ticker, width=4), ha="center", va="center_baseline")
+    axes.set(aspect="equal", xlim=(-1.2, 1.2), ylim=(points[:, 1].min() - 0.22, 1.2))
+    axes.set_axis_off()
+
+
+def plot_neighbourhood(
+    network: SignedNetwork,
+    ticker: str,
+    *,
+    names: pd.Series | None = None,
+    sectors: pd.Series | None = None,
+) -> Figure:
+    """One stock, with the arrows into it on the left and those out of it on the right.
+
+    Parameters
+    ----------
+    network : SignedNetwork
+    ticker : str
+        Each side shows at most twelve neighbours, those with the largest coefficients.
+    names, sectors : Series, optional
+        By ticker.
+    """
+    links = network.links
+    sides = [
+        links[links["target"] == ticker].set_index("source")["coefficient"],
+        links[links["source"] == ticker].set_index("target")["coefficient"],
+    ]
+    names = network.tickers.to_series() if names is None else names
+    sectors = pd.Series(np.nan, network.tickers) if sectors is None else sectors
+    colours = sectors.map(style.sector_colours(sectors)).astype(object).fillna(style.FAINT)
+    rows = int(np.clip(max(map(len, sides)), 3, _MOST_NEIGHBOURS))
+    figure, axes = style.subplots(height=1.3 + 0.33 * rows)
+    name, shown = style.literal(ticker, width=12), [ticker]
+    titles = (f"In the regression of {name}", f"{name} is in the regression of")
+    for side, every, title in zip((-1, 1), sides, titles, strict=True):
+        kept = every[every.abs().nlargest(rows).index].sort_values(ascending=False)
+        shown += list(kept.index)
+        if len(kept) < len(every):
+            title += f"\n({len(kept)} of {len(every)})"
+        axes.text(side * 1.35, rows / 2 + 0.1, title, ha="center", va="bottom", weight="bold")
+        if kept.empty:
+            axes.text(side * 1.35, 0, "No stock", ha="center", va="center", c=style.MUTED)
+        for k, (other, coefficient) in enumerate(kept.items()):
+            y = (len(kept) - 1) / 2 - k
+            _draw_spoke(axes, side, y, coefficient)
+            axes.plot(side, y, "o", ms=9, c=colours[other])
+            label = other if names[other] == other else f"{other}: {names[other]}"
+            align = "right" if side < 0 else "left"
+            axes.text(side * 1.07, y, style.literal(label, width=28), ha=align, va="center", size=9)
+    box = {"boxstyle": "round,pad=0.5", "fc": "white", "ec": colours[ticker], "lw": 2.5}
+    axes.text(0, 0, name, ha="center", va="center", weight="bold", size=11, bbox=box, zorder=5)
+    axes.set(xlim=(-2.15, 2.15), ylim=(-rows / 2, rows / 2 + 1.1))
+    axes.set_axis_off()
+    present = {style.literal(sector, width=26) for sector in sectors[shown]}
+    if handles := [line for line in sector_legend(sectors) if line.get_label() in present]:
+        figure.legend(handles=handles, loc="outside lower center", ncols=4)
+    return figure
+
+
+def _draw_spoke(axes: Axes, side: int, y: float, coefficient: float) -> None:
+    """An arrow that runs left to right between the centre and a neighbour at (side, y)."""
+    colour = style.POSITIVE if coefficient > 0 else style.NEGATIVE
+    ends = [(side * 0.96, y), (side * 0.2, y * 0.2)]
+    start, stop = ends if side < 0 else ends[::-1]
+    axes.add_patch(
+        FancyArrowPatch(start, stop, arrowstyle="-|>", mutation_scale=11, color=colour, lw=1.3)
+    )
+    x, text = side * 0.68, _number(coefficient, ".2g")
+    axes.text(x, y * 0.705, text, ha="center", va="center", size=8.5, c=colour, bbox=_LABEL_BOX)
+
+
+def _number(value: float, spec: str) -> str:
+    return format(value, "+" + spec).replace("-", "−")
