@@ -55,7 +55,7 @@ def map_seeded(
     with ExitStack() as stack:
         stack.enter_context(threadpool_limits(1))  # sums round alike only on equal thread counts
         if _scheduler:
-            stack.enter_context(_client(_scheduler))
+            stack.enter_context(_client(_scheduler)).wait_for_workers(1)  # they may be in a queue
             backend = joblib.parallel_config("dask", n_jobs=-1, scatter=[shared])
         else:
             backend = joblib.parallel_config("loky", n_jobs=jobs, inner_max_num_threads=1)

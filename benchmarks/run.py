@@ -1,0 +1,30 @@
+"""Run the benchmarks named (by default, all) and print their figures as Markdown."""
+
+import importlib
+import sys
+from itertools import groupby
+
+from harness import Row
+
+BENCHMARKS = ("lasso", "embedding", "pmfg", "reading", "sizes", "book")
+
+
+def print_table(rows: list[Row]) -> None:
+    print("| Work | Program | Seconds | Times ours | Check |\n| --- | --- | ---: | ---: | --- |")
+    for work, group in groupby(rows, lambda row: row.work):
+        entrants = list(group)
+        ours = next((row for row in entrants if row.program == "stocknet"), None)
+        for row in entrants:
+            ratio = f"{row.seconds / ours.seconds:,.1f}" if ours and row is not ours else ""
+            title = work if row is entrants[0] else ""
+            print(f"| {title} | {row.program} | {row.seconds:.3g} | {ratio} | {row.check} |")
+
+
+if __name__ == "__main__":
+    chosen = sys.argv[1:] or BENCHMARKS
+    if unknown := set(chosen) - set(BENCHMARKS):
+        sys.exit(f"No benchmark {', '.join(unknown)}; there are {', '.join(BENCHMARKS)}.")
+    for name in chosen:
+        print(f"\n## {name}\n", flush=True)
+        if rows := importlib.import_module(name).run():
+            print_table(rows)
