@@ -36,7 +36,7 @@ def assemble(
         column = columns[index]
         if values == "prices":
             _refuse_negative(column, numbers)
-            n_zeros += np.count_nonzero(numbers == 0)
+            n_zeros += int((numbers == 0).sum())
             numbers[numbers == 0] = np.nan
         filled = ~np.isnan(numbers)
         if (nameless := filled & (stocks[index] < 0)).any():
@@ -56,7 +56,7 @@ def assemble(
         n_numbers += len(numbers)
     if n_zeros:
         notes.append(f"A price of zero counts as missing ({counted(n_zeros, 'cell')}).")
-    if repeats := n_numbers - np.count_nonzero(~np.isnan(table)):
+    if repeats := n_numbers - int((~np.isnan(table)).sum()):
         notes.append(f"Exact repeats were dropped ({counted(repeats, 'value')}).")
     frame = pd.DataFrame(
         table.reshape(len(tickers), len(calendar)).T,
@@ -118,9 +118,12 @@ def _read_tickers(
     if all(column.series.permanent_id is not None for column in columns):
         owners = _by_permanent_id(columns, rows, owners)
         notes.append("Stocks were told apart by PERMNO, and carry their latest ticker.")
-    usual = usual_spellings(name for found, _ in owners for name in found if name)
+    usual = usual_spellings(
+        (name for found, _ in owners for name in found if name),
+        lambda name: fold(name).lstrip("0"),
+    )
     if merged := [f"{name} as {usual[name]}" for name in usual if usual[name] != name]:
-        notes.append(f"Tickers that differ in letter case only were joined: {listed(merged)}.")
+        notes.append(f"Tickers that differ only in case or zeros were joined: {listed(merged)}.")
     tickers = sorted(set(usual.values()))
     position = {ticker: index for index, ticker in enumerate(tickers)}
     return tickers, [
@@ -133,7 +136,8 @@ def _by_permanent_id(
     columns: Sequence[Column], rows: Sequence[np.ndarray], tickers: Sequence[_Owners]
 ) -> list[_Owners]:
     """Name each id by its latest ticker. Earlier holders of a reused ticker get their id added."""
-    ids, latest = [], {}
+    ids = []
+    latest: dict[str, tuple[int, str]] = {}
     for column, dated, (symbols, symbol_codes) in zip(columns, rows, tickers, strict=True):
         assert column.series.permanent_id is not None
         found, codes = _owners(column, column.series.permanent_id, dated)

@@ -54,7 +54,7 @@ def find_head(grid: Grid) -> Head:
     if not any(map(any, rows)):
         raise NoTableError(f"{grid.name} is empty.")
     columns = list(zip(*rows, strict=True))
-    dated = {index: found for index, cells in enumerate(columns) if (found := _dated_rows(cells))}
+    dated = {c: found for c, cells in enumerate(columns) if (found := _dated_rows(cells, c == 0))}
     most = max(map(len, dated.values()), default=0)
     for index, row in enumerate(rows if most < 3 and not grid.turned else ()):
         if sum(map(is_date, row)) > max(2, width / 2):
@@ -93,13 +93,17 @@ def _extent(cells: Sequence[str]) -> int:
     return max(index for index, cell in enumerate(cells) if cell) + 1
 
 
-def _dated_rows(column: Sequence[str]) -> list[int]:
-    """Rows with a date. A bare number counts only under a date's heading, or under none."""
-    words = [row for row, cell in enumerate(column) if cell and not is_number(cell)]
-    named = [row for row in words if key(column[row]) in names.DATE]
-    unnamed = not column[0] and not any(row < len(column) // 2 for row in words)
-    after = named[0] if named else -1 if unnamed else len(column)
+def _dated_rows(column: Sequence[str], is_first: bool) -> list[int]:
+    """Rows with a date. Bare numbers need a heading such as "date", or an empty corner."""
+    after = next((row for row, cell in enumerate(column) if _heads_dates(cell)), len(column))
+    if is_first:
+        number = next((row for row, cell in enumerate(column) if is_number(cell)), 0)
+        after = min(after, number - 1) if number and not column[number - 1] else after
     return [row for row, cell in enumerate(column) if is_date(cell, bare_numbers=row > after)]
+
+
+def _heads_dates(cell: str) -> bool:
+    return not cell[:1].isdigit() and key(cell) in names.DATE
 
 
 def _rows_above(

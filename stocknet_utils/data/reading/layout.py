@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 
 from stocknet_utils.data.errors import InputError
 from stocknet_utils.data.reading import names
@@ -141,12 +140,15 @@ def _by_field(head: Head, row: int, wanted: Sequence[str], alone: bool) -> Layou
     known = [column for column in used if key(header[column]) in _FIELDS]
     splits = {} if known else {c: s for c in used if (s := _split_name(head.above[row][c]))}
     tickers: list[str] | None
+    ignored = []
     if len(splits) > max(1, len(used) / 2):
+        ignored = [header[column] for column in used if column not in splits]
         pairs = [splits.get(column, ("", "")) for column in range(len(header))]
         header, tickers = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
         shape = "a column a stock and field"
     elif 2 * len(known) > len(used) or any(
-        key(header[column]) in wanted and not _could_be_ticker(header[column]) for column in known
+        key(name) in wanted and not _could_be_ticker(name.upper() if len(used) > 30 else name)
+        for name in (header[column] for column in known)
     ):
         fields = _under_merged(head, header)
         tickers = _ticker_row(head, row, fields, wanted, alone)
@@ -171,13 +173,15 @@ def _by_field(head: Head, row: int, wanted: Sequence[str], alone: bool) -> Layou
     ]
     if not series:
         raise _no_price_column(head, header)
-    return _layout(head, shape, series)
+    return _layout(head, shape, series, ignored)
 
 
 def _under_merged(head: Head, row: list[str]) -> list[str]:
     """Each column's heading, where a merged one stands in the first of its cells only."""
     cells = ["" if column == head.dates[0] else cell for column, cell in enumerate(row)]
-    return list(accumulate(cells, lambda left, cell: cell or left))
+    for column in range(1, len(cells)):
+        cells[column] = cells[column] or cells[column - 1]
+    return cells
 
 
 def _ticker_row(
@@ -196,6 +200,8 @@ def _ticker_row(
         found = {tickers[column] for column in values} - {""}
         is_labelled = key(cells[head.dates[0]]) in names.TICKER
         is_one_ticker = alone and rest == found and all(map(key, rest))
+        if found and all(key(name) in _FIELDS and not _could_be_ticker(name) for name in found):
+            continue  # the fields again, in other words
         if len(found) > max(1, len(values) / 2) or (found and (is_labelled or is_one_ticker)):
             return tickers
     return None

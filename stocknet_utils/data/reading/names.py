@@ -19,7 +19,7 @@ TICKER = _words("""ticker symbol tickersymbol stocksymbol tradingsymbol tickers 
     stockcode securitycode securitiescode tscode code ric issuerticker holdingticker epic kürzel
     símbolo symbole 代码 股票代码 证券代码 コード 銘柄コード 종목코드 тикер
     instrument stock asset""")
-OTHER_ID = _words("isin sedol cusip wkn identifier stockid securityid secid id")
+OTHER_ID = _words("isin sedol cusip wkn identifier stockid securityid secid variable level1 id")
 NAME = _words("""name companyname company securityname security stockname longname shortname
     nameofcompany issuer issuername holdingname conm comnam unternehmen firma nom nombre 名称
     銘柄名 종목명 description""")
@@ -29,7 +29,7 @@ ADJUSTED = _words("""adjclose adjustedclose closeadj closeadjusted adjcloseprice
 CLOSE = _words("""close closelast closeprice closingprice priceclose closing pxlast dlyprc mthprc
     prc dlyclose prccd prccm schlusskurs schlusskurse schluss zuletzt clôture dernier cierre último
     fechamento chiusura slotkoers 收盘 收盘价 終値 종가 lastprice last price prices kurs cours
-    precio""")
+    precio value""")
 RETURN = _words("""ret dlyret mthret return returns totalreturn dailyreturn dailyreturns
     monthlyreturn monthlyreturns retadj rendite pctchange pctchg retx dlyretx""")
 LOG_RETURN = _words("logreturn logreturns logret")

@@ -19,7 +19,7 @@ _CODES = "usd|eur|gbp|gbx|jpy|chf|aud|cad|cny|hkd|inr|krw|sek|nok|dkk|brl|zar|pl
 _ORNAMENT = rf"""(?i)[a-z]{{0,2}}\$|[€£¥₹₩₽円元원]|{_CODES}|[\s'’"=\x00]"""
 _GROUPED = r"[1-9]\d{0,2}(?:G\d{2,3})*G\d{3}"  # G is the thousands mark; India groups in twos
 _EITHER_WAY = r"^\(?[-+]?[1-9]\d{0,2}[.,]\d{3}\)?%?$"
-_SLICE = 1 << 16
+_PIECE = 1 << 16
 
 
 def _pattern(decimal: str) -> str:
@@ -63,8 +63,8 @@ def decide_decimal(
     """
     doubt = ""
     for index, column in enumerate(columns):
-        for start in range(0, 0 if _is_numeric(column) else len(column), _SLICE):
-            cells = _bare(as_text(column.slice(start, _SLICE)))
+        for start in range(0, 0 if _is_numeric(column) else len(column), _PIECE):
+            cells = _bare(as_text(column.slice(start, _PIECE)))
             point, comma = (
                 pc.match_substring_regex(cells, _pattern(mark)).to_numpy() for mark in DECIMALS
             )
@@ -110,5 +110,7 @@ def parse_numbers(cells: pa.ChunkedArray, decimal: str, *, percent: float = 0.01
     """
     if _is_numeric(cells):
         return np.array(cells.cast(pa.float64(), safe=False).to_numpy())
-    parts = [_parse_text(chunk, decimal, percent) for chunk in as_text(cells).chunks if len(chunk)]
-    return np.concatenate([np.empty(0), *parts])
+    # Pieces of one size: a wide file's many small chunks are slow, and one huge one takes memory.
+    cells = as_text(cells)
+    pieces = (cells.slice(start, _PIECE).combine_chunks() for start in range(0, len(cells), _PIECE))
+    return np.concatenate([np.empty(0), *(_parse_text(p, decimal, percent) for p in pieces)])

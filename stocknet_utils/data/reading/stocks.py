@@ -14,7 +14,8 @@ from stocknet_utils.data.reading.numbers import is_missing
 from stocknet_utils.data.reading.tables import find_header, load_cells
 from stocknet_utils.data.reading.tickers import match_tickers, usual_spellings
 
-_SCHEME = re.compile(r"^(gics|icb|trbc|bics|naics|sic)|name$")
+# The level in "GICS Sector Name" or "Morningstar Industry".
+_LEVEL = re.compile(r".*?((?:sub|super|business)?(?:sector|industry)(?:group)?)(?:name)?")
 _UNKNOWN = re.compile(r"not ?applic.*|not ?available|class ?pend.*|un(known|classified|assigned)")
 
 
@@ -70,6 +71,9 @@ def read_stocks(
         f"{listed([f'{grid.head[row][column]!r} as ticker', *used])}."
     ]
     table = _tidy(table)
+    if _industries_hold_sectors(table):
+        table[["sector", "industry"]] = table[["industry", "sector"]].to_numpy()
+        notes.append("The file's industries are coarser than its sectors, so the two were swapped.")
     if table.empty:
         raise InputError(f"{grid.name} has a header, but lists no stocks.")
     matches = _match(wanted, table["ticker"], grid.name, notes)
@@ -83,16 +87,14 @@ def read_stocks(
         labels = labels.rename(columns={labels.columns[0]: "sector"})
         if unlabelled := [t for t in index[labels["sector"].isna()] if t in matches]:
             notes.append(f"Listed without a sector: {listed(unlabelled)}.")
-    stocks = pd.concat(
-        [stocks["name"].fillna(index.to_series()).astype(str), labels], axis="columns"
-    )
-    stocks.attrs["notes"] = notes
-    return stocks
+    labels.insert(0, "name", stocks["name"].fillna(index.to_series()).astype(str))
+    labels.attrs["notes"] = notes
+    return labels
 
 
 def _roles(header: list[str]) -> dict[str, int]:
     """The columns of the name and the labels, coarse to fine."""
-    bare = [_SCHEME.sub("", key(cell)) for cell in header]
+    bare = [level[1] if (level := _LEVEL.fullmatch(key(cell))) else cell for cell in header]
     found = {"name": names.find(header, names.NAME)}
     found |= {level: names.find(bare, words) for level, words in names.LABELS.items()}
     roles = {role: columns[0] for role, columns in found.items() if columns}
@@ -121,6 +123,14 @@ def _tidy(table: pd.DataFrame) -> pd.DataFrame:
         table[level] = table[level].map(usual)
     table["name"] = table["name"].where(table["name"].ne("")) if "name" in table else None
     return table
+
+
+def _industries_hold_sectors(table: pd.DataFrame) -> bool:
+    """ICB calls its coarsest level an industry."""
+    if "industry" not in table:
+        return False
+    pairs = table[["sector", "industry"]].dropna().drop_duplicates()
+    return bool(pairs["sector"].is_unique and not pairs["industry"].is_unique)
 
 
 def _match(

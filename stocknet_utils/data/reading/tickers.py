@@ -13,9 +13,10 @@ def usual_spellings(texts: Iterable[str], same: Callable[[str], str] = fold) -> 
     """Map each text to the commonest of its spellings, or else to the plainest."""
     counts = Counter(texts)
 
-    def oddness(text: str) -> tuple[int, bool, bool, bool, bool]:
+    def oddness(text: str) -> tuple[int, ...]:
         shouts = text.isupper() and len(text) > 5
-        return -counts[text], not text.isascii(), text.endswith("."), text.islower(), shouts
+        odd = (not text.isascii(), text.endswith("."), text.islower(), shouts)
+        return not text.startswith("0"), -counts[text], *odd
 
     usual: dict[str, str] = {}
     return {text: usual.setdefault(same(text), text) for text in sorted(counts, key=oddness)}

@@ -189,3 +189,15 @@ def test_too_many_prices_are_refused_before_loading(samples, monkeypatch, name):
     monkeypatch.delattr(delimited.arrow_csv, "read_csv")
     with pytest.raises(InputError, match="too large"):
         read_prices(samples / "prices" / name)
+
+
+def test_months_in_an_unnamed_column_below_a_preamble(write):
+    text = "Monthly returns\n\n,Food,Oil\n192607,  2.0,  1.0\n192608, -1.0, -99.99\n"
+    index = read_prices(write(text), values="percent")
+    assert list(index.index) == list(pd.date_range("1926-06-30", periods=3, freq="ME"))
+    np.testing.assert_allclose(index, [[100, 100], [102, 101], [100.98, np.nan]])
+
+
+def test_prices_in_the_range_of_serial_dates_stay_prices(write):
+    text = "Price,Close,\nTicker,005930,000660\nDate,,\n2023-03-01,45000,44986\n"
+    assert read_prices(write(text)).iloc[0].to_dict() == {"000660": 44986, "005930": 45000}

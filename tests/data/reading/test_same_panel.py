@@ -104,6 +104,11 @@ TEXTS = {
     ).to_csv(),
     "ticker.field": lambda p: flattened(p, "{1}.{0}").to_csv(),
     "field_ticker": lambda p: flattened(p, "{0}_{1}").to_csv(),
+    "fields twice": lambda p: p.to_csv().replace(
+        "\n", "\n" + ",Last Price" * 6 + "\nDates" + ",PX_LAST" * 6 + "\n", 1
+    ),
+    "melted by pandas": lambda p: p.melt(ignore_index=False).to_csv(),
+    "long with zeros lost in part": lambda p: long(p).to_csv().replace("005930", "5930", 40),
     "new CRSP": lambda p: long(p, "DlyCalDt", "Ticker", "DlyPrc").to_csv(index=False),
     "long with row ids": lambda p: long(p, ticker="Name").rename_axis("id").to_csv(),
     "long, shuffled": lambda p: long(p).sample(frac=1, random_state=0).to_csv(),

@@ -104,3 +104,20 @@ def test_matching_is_one_to_one(wanted, known, matches):
 def test_read_table_keeps_text_and_row_numbers(write):
     table = read_table(write("Answers\nACTION;Ticker\n\nkeep;005930\n"), ["ticker", "action"])
     assert table.to_dict("index") == {4: {"ticker": "005930", "action": "keep"}}
+
+
+def test_levels_run_from_coarse_to_fine_whatever_the_scheme_calls_them(write):
+    text = "Ticker,ICB Industry,ICB Sector Name\nA,Financials,Banks\nB,Financials,Insurance\n"
+    stocks = read_stocks(write(text))
+    assert stocks.loc["B"].to_dict() == {
+        "name": "B",
+        "sector": "Financials",
+        "industry": "Insurance",
+    }
+
+
+def test_all_four_levels(write):
+    header = "Symbol,GICS Sub-Industry,GICS Industry,GICS Industry Group,GICS Sector"
+    stock = read_stocks(write(f"{header}\nA,d,c,b,a\n")).loc["A"]
+    assert stock.index.tolist() == ["name", "sector", "industry_group", "industry", "sub_industry"]
+    assert stock.tolist() == list("Aabcd")
