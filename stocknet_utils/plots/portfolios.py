@@ -10,6 +10,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, PercentFor
 from stocknet_utils.plots import style
 from stocknet_utils.plots.layout import layout
 from stocknet_utils.plots.network import draw_network
+from stocknet_utils.plots.rolling import few_dates
 
 
 def plot_picks(tree: nx.Graph, picks: Mapping[str, Collection[str]]) -> Figure:
@@ -60,6 +61,7 @@ def plot_wealth(
     axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)) if high > 5 * low else MaxNLocator(5))
     axes.yaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axes.minorticks_off()
+    few_dates(axes)
     figure.supylabel("Value of 1 invested, after costs (log scale)", fontsize=10)
     figure.legend(handles=background, loc="outside lower center", ncols=2)
     return figure
@@ -76,7 +78,7 @@ def plot_among_random(measures: pd.DataFrame, *, random: str) -> Figure:
         axes.scatter(named[column], labels, color=style.SERIES[0], zorder=3)
         axes.set_xlabel(title)
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_formatter(lambda share, _: f"{round(100 * share, 6):g}%")
         axes.margins(x=0.1)
         axes.grid(axis="y")
     panels[0].invert_yaxis()

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from stocknet_utils.plots import style
-from stocknet_utils.plots.network import draw_network
+from stocknet_utils.plots.network import draw_network, sector_legend
 
 if TYPE_CHECKING:
     from stocknet_utils.embedding.alignment import Journey
@@ -59,6 +60,7 @@ def plot_measures(measures: pd.DataFrame, crisis: CrisisTest | None = None) -> F
         axes.grid(axis="y")
     for axes in panels[-1]:
         axes.set_xlabel("Last date of the window")
+        few_dates(axes)
     keys = {"LASSO network": LASSO, "MST": TREE}
     if measures["sector_chance"].notna().any():
         keys["Links drawn at random"] = style.MUTED
@@ -80,21 +82,24 @@ def plot_survival(survival: pd.DataFrame, span: int, period: str) -> Figure:
         xlabel=f"{period.capitalize()}s between the windows' ends", ylabel="Links that survive"
     )
     axes.set(xlim=(0, None), ylim=(0, 1))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_formatter(_percent)
     axes.legend(loc="upper right")
     return figure
 
 
 def plot_crisis_trees(crisis: CrisisTest, sectors: pd.Series | None = None) -> Figure:
     """The MST of a usual spell beside that of the crisis."""
-    figure, panels = style.subplots(1, 2, height=4.2)
+    figure, panels = style.subplots(1, 2, height=4.9)
     trees = [
         (crisis.usual_tree, f"A usual spell, to {crisis.usual_end:%Y-%m-%d}"),
         (crisis.crisis_tree, f"The crisis, to {crisis.end:%Y-%m-%d}"),
     ]
     for axes, (tree, title) in zip(panels, trees, strict=True):
         draw_network(axes, tree, sectors)
-        axes.set_title(title)
+        axes.set_title(title, loc="center")
+        axes.set_anchor("N")
+    if sectors is not None:
+        figure.legend(handles=sector_legend(sectors), loc="outside lower center", ncols=4)
     return figure
 
 
@@ -108,14 +113,14 @@ def plot_crisis_spells(crisis: CrisisTest) -> Figure:
             axes.scatter(others["volatility"], others[measure], 14, TREE, label="Other spells")
             axes.scatter(own["volatility"], own[measure], 60, CRISIS, marker="D", label="Crisis")
             axes.set(xscale="log", ylabel=name)
-            axes.yaxis.set_major_locator(MaxNLocator(5))
+            axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
             if measure == "hub_share":
-                axes.yaxis.set_major_formatter(PercentFormatter(1))
+                axes.yaxis.set_major_formatter(_percent)
         row[0].set_title(series.capitalize())
     for axes in panels[-1]:
         axes.set_xlabel("Market volatility, a year")
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 4)))
-        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.xaxis.set_major_formatter(_percent)
         axes.xaxis.set_minor_formatter(NullFormatter())
     figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside upper right", ncols=2)
     return figure
@@ -150,8 +155,20 @@ def plot_journey(journey: Journey) -> Figure:
     chart.margins(0.14)
     chart.set(title=f"{ticker} on the aligned map", xlabel="Along its move", ylabel="Across it")
     lines.set(title="Similarity to its peers", xlabel="Last date", ylabel="Mean cosine similarity")
+    few_dates(lines)
     figure.legend(loc="outside lower center")
     return figure
+
+
+def few_dates(axes: Axes) -> None:
+    """Give a half-width panel no more dates than fit along it."""
+    locator = AutoDateLocator(minticks=2, maxticks=7)
+    axes.xaxis.set_major_locator(locator)
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+
+
+def _percent(share: float, _: object) -> str:
+    return f"{round(100 * share, 6):g}%"
 
 
 def _share_axis(axes: Axes, *, near_one: bool) -> None:
@@ -161,5 +178,5 @@ def _share_axis(axes: Axes, *, near_one: bool) -> None:
     else:
         top = np.clip(1.05 * high, 0.01, 1.02)
         axes.set_ylim(-0.02 * top, top)
-    axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter(_percent)

@@ -178,7 +178,8 @@ def walk_forward(
     Parameters
     ----------
     history : History
-        From ``load_history``.
+        From ``load_history``. Answering a jump with "drop" removes its stock from the earlier dates
+        too, which is hindsight: for a backtest, keep real moves and splice false ones.
     strategies : mapping of name to estimator, optional
         Any long-only skfolio optimizer, or a pipeline of selectors that ends in one. Each is fitted
         on simple returns. By default :func:`standard_strategies`.
@@ -266,8 +267,8 @@ def _fitted_weights(name: str, strategy: BaseEstimator, returns: pd.DataFrame) -
         if len(fitted) > 1:
             tickers = fitted[:-1].get_feature_names_out()
         fitted = fitted[-1]
-    weights = getattr(fitted, "weights_", None)
-    if np.shape(weights) != (len(tickers),):
+    weights = np.asarray(getattr(fitted, "weights_", None))
+    if weights.shape != (len(tickers),):
         raise InputError(
             f"{name} gave no single set of weights on {returns.index[-1]:%Y-%m-%d}. "
             "A strategy is a skfolio optimizer, or a pipeline that ends in one."

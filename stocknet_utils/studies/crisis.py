@@ -87,25 +87,25 @@ def crisis_test(
         The middle of the crisis. By default that of ``history.crisis``, if the data hold it, and
         otherwise the spell in which the market's mean return varies most.
     span : int, optional
-        Returns in a spell. By default two months', and at least 20.
+        Returns in a spell. By default two months' or the named crisis's, and at least 20.
     jobs : int
 
     Examples
     --------
     >>> from stocknet_utils.data.panel import load_history
-    >>> test = crisis_test(load_history(start="2021-01-01", end="2021-12-31"), span=40)
+    >>> test = crisis_test(load_history(start=2020, end=2021))
     >>> int(test.verdicts.loc[("returns", "tree_length"), "rank"])
     1
     """
-    span = rows_in(history, months=2, least=20) if span is None else span
+    dates, named = history.prices.index, _named_rows(history, around)
+    if span is None:
+        span = max(rows_in(history, months=2, least=20), len(named))
     purpose = "The crisis test"
     window_ends(history, span, span, needed=(MIN_SPELLS + 1) * span, purpose=purpose)
-    dates = history.prices.index
-    middle = _named_row(history, around)
-    if middle is None:
-        crisis = _most_turbulent(history, span)
+    if named:
+        crisis = int(np.clip(named[-1] + (span - len(named) + 1) // 2, span, len(dates) - 1))
     else:
-        crisis = int(np.clip(middle + span // 2, span, len(dates) - 1))
+        crisis = _most_turbulent(history, span)
 
     sizes = {}
     for end in range(span + crisis % span, len(dates), span):
@@ -133,7 +133,7 @@ def crisis_test(
     return CrisisTest(
         start=dates[crisis - span + 1],
         end=dates[crisis],
-        found=middle is None,
+        found=not named,
         span=span,
         n_stocks=n_stocks,
         spells=pd.concat(spells, names=["series", "date"]),
@@ -205,7 +205,8 @@ def _standardised(table: pd.DataFrame) -> np.ndarray:
     return ((table - table.mean()) / table.std(ddof=0).clip(lower=1e-12)).to_numpy()
 
 
-def _named_row(history: History, around: Any) -> int | None:
+def _named_rows(history: History, around: Any) -> range:
+    """The rows of the crisis that was named beforehand; none if there is no such crisis."""
     dates = history.prices.index
     if around is not None:
         try:
@@ -216,10 +217,11 @@ def _named_row(history: History, around: Any) -> int | None:
             raise InputError(
                 f"{around} is outside the data, {dates[0]:%Y-%m-%d} to {dates[-1]:%Y-%m-%d}."
             )
-        return int(dates.searchsorted(day))
+        return range(dates.searchsorted(day), dates.searchsorted(day) + 1)
     if history.crisis and dates[0] <= history.crisis[0] and history.crisis[1] <= dates[-1]:
-        return int(dates.searchsorted(list(history.crisis)).mean())
-    return None
+        first, last = history.crisis
+        return range(dates.searchsorted(first), dates.searchsorted(last, side="right"))
+    return range(0)
 
 
 def _most_turbulent(history: History, span: int) -> int:

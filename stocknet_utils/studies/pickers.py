@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.cluster import KMeans
 from sklearn.feature_selection import SelectorMixin
-from sklearn.preprocessing import normalize
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from stocknet_utils.data.errors import InputError
+from stocknet_utils.embedding.kmeans import kmeans
 from stocknet_utils.embedding.recipe import embed_stocks
 from stocknet_utils.networks.correlation import correlation
 from stocknet_utils.networks.filtered import mst
@@ -43,7 +42,8 @@ class _Picker(SelectorMixin, BaseEstimator):
     to_keep_: np.ndarray
 
     def _log_returns(self, X: ArrayLike) -> pd.DataFrame:
-        simple = validate_data(self, X, dtype=float, ensure_min_features=3, ensure_min_samples=3)
+        validate_data(self, X, skip_check_array=True)  # its check of a table goes column by column
+        simple = check_array(np.asarray(X, dtype=float), ensure_min_features=2)
         names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(simple.shape[1])])
         ruined = np.flatnonzero((simple <= -1).any(axis=0))
         if len(ruined):
@@ -141,13 +141,13 @@ class SelectAcrossClusters(_Picker):
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Choose from simple returns of shape (n_rows, n_stocks)."""
         returns = self._log_returns(X)
-        vectors = normalize(embed_stocks(returns, seed=self.seed).vectors.loc[returns.columns])
+        vectors = embed_stocks(returns, seed=self.seed).vectors
         size = portfolio_size(returns.shape[1], self.holdings)
-        means = KMeans(size, n_init=10, random_state=self.seed).fit(vectors)
-        self.clusters_ = pd.Series(means.labels_, returns.columns, name="cluster")
-        off_centre = np.linalg.norm(vectors - means.cluster_centers_[means.labels_], axis=1)
+        clusters = kmeans(vectors.to_numpy(), size, seed=self.seed)
+        self.clusters_ = pd.Series(clusters, returns.columns, name="cluster")
+        off_centre = np.linalg.norm(vectors - vectors.groupby(clusters).transform("mean"), axis=1)
         # Rounded, because the two stocks of a pair are equally far from its centre.
-        return self._keep(pd.Series(off_centre.round(6)).groupby(means.labels_).idxmin())
+        return self._keep(pd.Series(off_centre.round(6)).groupby(clusters).idxmin())
 
 
 @lru_cache(maxsize=len(NETWORKS))  # the central and peripheral pickers share a window's networks

@@ -103,9 +103,9 @@ class RollingNetworks:
         Parameters
         ----------
         spans : int
-            How far ahead to look, in windows' lengths.
+            How far ahead to look, in windows' lengths. Past half the history, too few pairs remain.
         """
-        farthest = min(spans * self.span, self._rows[-1] - self._rows[0]) // self.step
+        farthest = min(spans * self.span, (self._rows[-1] - self._rows[0]) // 2) // self.step
         lags = np.unique(np.geomspace(1, max(farthest, 1), 16).round().astype(int))
         lags = np.union1d(lags, -(-self.span // self.step))
         rows = pd.Index(lags * self.step, name="rows apart")

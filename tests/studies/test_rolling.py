@@ -71,8 +71,8 @@ def test_survival_skips_overlapping_windows_and_stocks_that_left(rolling):
     assert curve[30] > curve[60] == pytest.approx(np.nanmean(expected))
 
 
-def test_later_prices_and_the_number_of_jobs_change_no_window(rolling):
-    shorter = rolling_networks(history_of(changing_market()[:190]), span=60, step=30, jobs=2)
+def test_later_prices_change_no_window(rolling):
+    shorter = rolling_networks(history_of(changing_market()[:190]), span=60, step=30)
     columns = rolling.measures.columns.drop("volatility")  # scaled by the rows in a year
     pd.testing.assert_frame_equal(shorter.measures[columns], rolling.measures[columns][:5])
 

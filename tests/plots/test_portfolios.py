@@ -1,0 +1,17 @@
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+
+from stocknet_utils.plots.portfolios import plot_differences
+from stocknet_utils.studies.performance import against, compare_strategies
+
+
+def test_only_reliable_differences_get_a_filled_dot_on_their_own_row():
+    returns = pd.DataFrame(np.random.default_rng(0).normal(0, [1, 1, 3], (400, 3)) / 100)
+    returns.columns = ["Benchmark", "Alike", "Wild"]
+    gaps = against(compare_strategies(returns, rows_per_year=250, draws=200), "Benchmark")
+    figure = plot_differences(gaps, "Benchmark")
+    (filled,) = (line for line in figure.axes[1].lines if line.get_label() == "Reliable")
+    assert filled.get_xydata().tolist() == [[gaps.loc[("volatility", "Wild"), "difference"], 1]]
+    assert figure.axes[0].get_yticklabels()[1].get_text() == "Wild"
+    plt.close(figure)
