@@ -10,15 +10,13 @@ import pandas as pd
 from stocknet_utils.data.errors import InputError
 from stocknet_utils.data.jumps import describe_moves
 from stocknet_utils.data.reading.dates import DATE_ORDERS, parse_dates
-from stocknet_utils.data.reading.files import naming_damage, open_grids
-from stocknet_utils.data.reading.grid import Grid, as_text
-from stocknet_utils.data.reading.names import clean, counted, key
+from stocknet_utils.data.reading.names import counted, key
+from stocknet_utils.data.reading.tables import read_table
 from stocknet_utils.data.reading.tickers import match_tickers
 from stocknet_utils.data.report import jump_lines
 from stocknet_utils.data.sources import Source
 
 ACTIONS = ("keep", "splice", "drop")
-_HEADINGS = ("ticker", "date", "action")
 
 
 def answer_jumps(
@@ -95,15 +93,16 @@ def _read_answers(
             f"--jumps is {str(path)!r}. It must be keep, splice, drop, or a file of answers such "
             "as `stocknet check` drafts, and there is no such file."
         )
-    grid, table = _read_table(path)
-    table = table[(table["action"] != "") & (table["ticker"] + table["date"] != "")]
+    table = read_table(path, ["ticker", "date", "action"])
+    table = table[table["action"] != ""]
+    places = [f"{path.name}, row {row}" for row in table.index]
     names = match_tickers(table["ticker"], prices.columns)
     tickers = [names.get(ticker) for ticker in table["ticker"]]
-    days = _read_days(table["date"].tolist(), tickers, found, lambda i: grid.place(table.index[i]))
+    days = _read_days(table["date"].tolist(), tickers, found, places.__getitem__)
 
     answers: dict[tuple[int, int], str] = {}
-    for entry, ticker, day in zip(table.itertuples(), tickers, days, strict=True):
-        place, action = grid.place(entry.Index), entry.action.lower()
+    for entry, ticker, day, place in zip(table.itertuples(), tickers, days, places, strict=True):
+        action = key(entry.action)
         if action not in ACTIONS:
             raise InputError(f"{place}: the action is {entry.action!r}, not keep, splice or drop.")
         if ticker is None:
@@ -117,23 +116,6 @@ def _read_answers(
         if answers.setdefault((row, column), action) != action:
             raise InputError(f"{place}: an earlier row gives this move another action.")
     return answers
-
-
-def _read_table(path: Path) -> tuple[Grid, pd.DataFrame]:
-    """The three columns as text, indexed by their row in the file."""
-    for grid in open_grids(path, path.name):
-        for row, cells in enumerate(grid.head):
-            headings = [key(cell) for cell in cells]
-            if set(_HEADINGS) <= set(headings):
-                with naming_damage(path.name):
-                    columns = grid.load([headings.index(name) for name in _HEADINGS], row + 1)
-                for odd_row, odd_cells in (dict(enumerate(grid.head)) | grid.uneven).items():
-                    if odd_row > row:
-                        grid.check_width(odd_row, odd_cells, len(cells))
-                texts = [list(map(clean, as_text(column).to_pylist())) for column in columns]
-                table = pd.DataFrame(dict(zip(_HEADINGS, texts, strict=True)), dtype="str")
-                return grid, table.set_axis(table.index + row + 1)
-    raise InputError(f"{path.name} needs a header row with the columns ticker, date and action.")
 
 
 def _read_days(
