@@ -1,9 +1,15 @@
 """Resample the rows of a time series in blocks, so that neighbouring days stay together."""
 
+from numbers import Integral
+
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from stocknet_utils.data.errors import InputError
+from stocknet_utils.networks.correlation import standardise
+
+_MOST_PERSISTENCE = 0.7  # returns have a lag-one autocorrelation near 0, and prices near 1
 
 
 def default_block(n_rows: int) -> int:
@@ -41,8 +47,59 @@ def block_indices(n_rows: int, block: int | None, rng: np.random.Generator) -> N
     >>> block_indices(8, 4, np.random.default_rng(0)).tolist()
     [6, 7, 0, 1, 5, 6, 7, 0]
     """
-    block = default_block(n_rows) if block is None else block
-    if not 1 <= block <= n_rows:
-        raise InputError(f"A block must hold between 1 and {n_rows} rows, not {block}.")
+    block = checked_block(n_rows, block)
     starts = rng.integers(n_rows, size=-(-n_rows // block))
     return ((starts[:, None] + np.arange(block)) % n_rows).ravel()[:n_rows]
+
+
+def block_subsample(
+    n_rows: int, size: int, block: int | None, rng: np.random.Generator
+) -> NDArray[np.intp]:
+    """Draw `size` different row numbers, in runs of `block` consecutive rows.
+
+    Examples
+    --------
+    >>> len(set(block_subsample(20, 12, 4, np.random.default_rng(0))))
+    12
+    """
+    block = checked_block(n_rows, block)
+    rows = np.roll(np.arange(n_rows), rng.integers(n_rows))
+    turn = rng.permutation(-(-n_rows // block)).repeat(block)[:n_rows]
+    return rows[np.argsort(turn, kind="stable")[:size]]
+
+
+def resampled(values: NDArray, rows: NDArray) -> pd.DataFrame:
+    """Take some rows, and label the columns by position.
+
+    A thinly traded stock can stand still in all those rows. It is left out, and so has no link.
+    """
+    sample = values[rows]
+    moving = np.flatnonzero((sample != sample[0]).any(axis=0))
+    return pd.DataFrame(sample[:, moving], columns=moving, copy=False)
+
+
+def checked_block(n_rows: int, block: int | None) -> int:
+    """Return the block length to use, or refuse one that the series cannot hold."""
+    if block is None:
+        return default_block(n_rows)
+    if not isinstance(block, Integral) or not 1 <= block <= n_rows:
+        raise InputError(f"A block must hold between 1 and {n_rows} rows, not {block}.")
+    return block
+
+
+def check_draws(draws: int) -> None:
+    """Refuse a number of draws from which nothing can be learned."""
+    if not isinstance(draws, Integral) or draws < 2:
+        raise InputError(f"draws must be a whole number of at least 2, not {draws!r}.")
+
+
+def checked_returns(returns: pd.DataFrame) -> NDArray:
+    """Return the standardised values, or refuse price levels, whose rows cannot be resampled."""
+    values, _ = standardise(returns)
+    persistence = np.median((values[1:] * values[:-1]).mean(axis=0))
+    if persistence > _MOST_PERSISTENCE:
+        raise InputError(
+            f"These look like price levels: each row has a correlation of {persistence:.2f} with "
+            "the one before, so resampling the rows is invalid. Pass log_returns(prices)."
+        )
+    return values

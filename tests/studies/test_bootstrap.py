@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from stocknet_utils.data.errors import InputError
-from stocknet_utils.studies.bootstrap import block_indices, default_block
+from stocknet_utils.studies.bootstrap import block_indices, block_subsample, default_block
 
 
 def test_rows_within_a_block_are_consecutive():
@@ -38,3 +38,11 @@ def test_default_block_is_the_cube_root_rounded_up():
 def test_impossible_block_is_refused(block):
     with pytest.raises(InputError, match="between 1 and 10"):
         block_indices(10, block, np.random.default_rng(0))
+
+
+def test_subsample_takes_runs_and_repeats_no_row():
+    rng = np.random.default_rng(0)
+    samples = np.array([block_subsample(23, 12, 5, rng) for _ in range(2000)])
+    assert (np.diff(np.sort(samples)) > 0).all()
+    assert ((np.diff(samples) % 23 != 1).sum(axis=1) <= 2).all()
+    assert np.bincount(samples.ravel()) / 2000 == pytest.approx(np.full(23, 12 / 23), abs=0.04)

@@ -1,0 +1,306 @@
+"""Set a network's statistics beside those that markets with no links between stocks give."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.panel import log_returns
+from stocknet_utils.networks.correlation import correlation_array, standardise
+from stocknet_utils.networks.lasso import Scaling, lasso_network
+from stocknet_utils.structure.cliques import count_triangles
+from stocknet_utils.structure.communities import sector_purity
+from stocknet_utils.structure.consistency import sign_consistency
+from stocknet_utils.structure.overlap import mst_overlap
+from stocknet_utils.studies.bootstrap import check_draws
+from stocknet_utils.studies.parallel import map_seeded
+
+NULLS = ("shuffled", "walks", "market")
+SCALINGS: Mapping[str, Scaling] = {"levels": "paper", "returns": "standard"}
+STATISTICS = (
+    "negative correlations",
+    "negative links",
+    "sign consistency",
+    "MST overlap",
+    "balanced triangles",
+    "links within a sector",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class NullTest:
+    """Statistics of the real network, and of the networks of null markets. All are shares.
+
+    Attributes
+    ----------
+    observed : DataFrame
+        A row a series ("levels", "returns"), a column a statistic.
+    draws : DataFrame
+        The same columns, with a row for each series, null and draw.
+    """
+
+    observed: pd.DataFrame
+    draws: pd.DataFrame
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """By series, statistic and null: ``observed``, the draws' ``median``, the ends ``low``
+        and ``high`` of their middle 95%, the two-sided ``p_value``, the number of ``draws`` in
+        which the statistic exists, and a ``verdict`` at the 5% level: the observed value lies
+        "above", "below" or "within" the null's, or is "undefined".
+        """
+        rows = {}
+        for series, observed in self.observed.iterrows():
+            by_null = self.draws.xs(series).groupby("null", sort=False)
+            for statistic, value in observed.items():
+                for null, values in by_null[statistic]:
+                    rows[series, statistic, null] = {
+                        "observed": value,
+                        "median": values.quantile(0.5),
+                        "low": values.quantile(0.025),
+                        "high": values.quantile(0.975),
+                        "p_value": p_value(value, values),
+                        "draws": values.count(),
+                    }
+        table = pd.DataFrame.from_dict(rows, orient="index")
+        table["verdict"] = np.select(
+            [table["p_value"].isna(), table["p_value"] > 0.05, table["observed"] > table["median"]],
+            ["undefined", "within", "above"],
+            "below",
+        )
+        return table.rename_axis(["series", "statistic", "null"])
+
+
+def p_value(observed: float, draws: ArrayLike, *, side: str = "both") -> float:
+    """How often a null gives a value as extreme as the observed one, counting that one too.
+
+    Parameters
+    ----------
+    observed : float
+    draws : array-like
+        Missing values are left out. With none left, or no observed value, the result is NaN.
+    side : {"both", "high", "low"}
+        Which values count as extreme. "both" doubles the smaller of the other two.
+
+    Examples
+    --------
+    >>> p_value(10, [1, 2, 3], side="high"), p_value(10, [1, 2, 3])
+    (0.25, 0.5)
+    """
+    if side not in ("both", "high", "low"):
+        raise InputError(f"side must be 'both', 'high' or 'low', not {side!r}.")
+    values = np.asarray(draws, dtype=float)
+    values = values[~np.isnan(values)]
+    if np.isnan(observed) or not len(values):
+        return np.nan
+    tied = np.isclose(values, observed, rtol=1e-9, atol=0)
+    high = (1 + np.sum(tied | (values > observed))) / (1 + len(values))
+    low = (1 + np.sum(tied | (values < observed))) / (1 + len(values))
+    return float({"high": high, "low": low, "both": min(1, 2 * min(high, low))}[side])
+
+
+def null_prices(
+    prices: pd.DataFrame, null: str = "shuffled", *, seed: int | np.random.Generator = 0
+) -> pd.DataFrame:
+    """Draw a market like the given one, in which no stock is linked to another.
+
+    Every stock keeps its first price and the size of its moves.
+
+    Parameters
+    ----------
+    prices : DataFrame of shape (n_days, n_stocks)
+    null : {"shuffled", "walks", "market"}
+        ``"shuffled"`` puts each stock's log returns in an order of its own, which keeps its
+        drift and so its last price. ``"walks"`` draws independent normal log returns with mean
+        zero. ``"market"`` keeps each stock's drift and its regression on the market, and
+        shuffles only the residuals.
+    seed : int or numpy.random.Generator
+
+    Examples
+    --------
+    >>> prices = pd.DataFrame({"A": [1, 2, 6, 3], "B": [5, 4, 8, 7]})
+    >>> null_prices(prices).iloc[-1].round(6).tolist()
+    [3.0, 7.0]
+    """
+    _check_nulls([null])
+    levels = _NullMarket.of(prices).draw(null, np.random.default_rng(seed))["levels"]
+    return pd.DataFrame(levels, prices.index, prices.columns)
+
+
+def network_statistics(
+    data: pd.DataFrame,
+    *,
+    links: int | None = None,
+    scaling: Scaling = "standard",
+    sectors: pd.Series | None = None,
+) -> dict[str, float]:
+    """Fit the LASSO network and measure what paper 1 reports of it, as shares.
+
+    They are shares of all pairs (negative correlations), of directed links (negative links), of
+    linked pairs (sign consistency, links within a sector), of the MST's links and of triangles.
+    A share of nothing is NaN, and the sector share is absent without `sectors`.
+
+    Examples
+    --------
+    >>> data = pd.DataFrame({"A": [1, 2, 3, 4], "B": [4, 3, 1, 2]})
+    >>> network_statistics(data)["negative links"]
+    1.0
+    """
+    network = lasso_network(data, links=links, scaling=scaling, threads=1)
+    corr = correlation_array(standardise(data)[0])
+    values = [
+        np.count_nonzero(corr < 0) / (corr.size - len(corr)),
+        np.mean(network.matrix.data < 0) if network.n_links else np.nan,
+        sign_consistency(network, corr).consistent_share,
+        mst_overlap(network, corr).share,
+        count_triangles(network.signs).balanced_share,
+    ]
+    if sectors is not None:
+        values.append(sector_purity(network.to_undirected(), sectors))
+    return dict(zip(STATISTICS, map(float, values), strict=False))
+
+
+def null_test(
+    prices: pd.DataFrame,
+    *,
+    sectors: pd.Series | None = None,
+    links: int | None = None,
+    scalings: Mapping[str, Scaling] = SCALINGS,
+    nulls: Sequence[str] = NULLS,
+    draws: int = 200,
+    seed: int = 0,
+    jobs: int = 1,
+) -> NullTest:
+    """Run null markets through the whole estimator, on price levels and on returns.
+
+    The penalty is chosen afresh in every draw to give the same number of links, as paper 1
+    chooses it, so the statistics compare networks of one size.
+
+    Parameters
+    ----------
+    prices : DataFrame of shape (n_days, n_stocks)
+    sectors : Series, optional
+        Labels by ticker.
+    links : int, optional
+        Directed links in every network; by default paper 1's 2(3N − 6).
+    scalings : mapping
+        The series to fit, "levels" or "returns", each with its scaling. By default the published
+        recipe for levels and the standard scaling for returns.
+    nulls : sequence of str
+        See :func:`null_prices`.
+    draws : int
+        Markets drawn from each null. The smallest p-value possible is ``2 / (draws + 1)``.
+    seed, jobs : int
+        The number of jobs never changes the result.
+
+    Examples
+    --------
+    >>> from stocknet_utils.data.simulated import simulate_market
+    >>> test = null_test(simulate_market(20, 250).prices, nulls=["shuffled"], draws=49)
+    >>> test.summary.loc[("returns", "negative correlations", "shuffled"), "verdict"]
+    'below'
+    """
+    _check_nulls(nulls)
+    if not scalings or not set(scalings) <= set(SCALINGS):
+        raise InputError(f"scalings takes the series 'levels' and 'returns', not {list(scalings)}.")
+    check_draws(draws)
+    market = _NullMarket.of(prices)
+    if sectors is not None:
+        sectors = sectors.reindex(prices.columns)
+    fit = _Fit(prices.columns, dict(scalings), links, sectors)
+    observed = fit.measure({"levels": prices.to_numpy(float), "returns": market.returns})
+
+    tasks = [null for null in nulls for _ in range(draws)]
+    results = map_seeded(
+        _one_draw, (market, fit), tasks, seed=seed, jobs=jobs, label="Null markets"
+    )
+    rows = pd.MultiIndex.from_product(
+        [list(scalings), list(nulls), range(draws)], names=["series", "null", "draw"]
+    )
+    return NullTest(
+        pd.DataFrame.from_dict(observed, orient="index").rename_axis("series"),
+        pd.DataFrame([result[series] for series in scalings for result in results], rows),
+    )
+
+
+def _check_nulls(nulls: Sequence[str]) -> None:
+    if not nulls or not set(nulls) <= set(NULLS) or len(set(nulls)) < len(nulls):
+        raise InputError(f"Choose nulls from {list(NULLS)}, each once, not {nulls!r}.")
+
+
+@dataclass(frozen=True)
+class _Fit:
+    tickers: pd.Index
+    scalings: dict[str, Scaling]
+    links: int | None
+    sectors: pd.Series | None
+
+    def measure(self, series: Mapping[str, NDArray]) -> dict[str, dict[str, float]]:
+        return {
+            name: network_statistics(
+                pd.DataFrame(series[name], columns=self.tickers, copy=False),
+                links=self.links,
+                scaling=scaling,
+                sectors=self.sectors,
+            )
+            for name, scaling in self.scalings.items()
+        }
+
+
+@dataclass(frozen=True)
+class _NullMarket:
+    first_prices: NDArray
+    returns: NDArray
+    deviations: NDArray
+    market: NDArray  # of length 1, so that projecting on it is one product
+    residuals: NDArray  # of the standardised returns
+
+    @classmethod
+    def of(cls, prices: pd.DataFrame) -> "_NullMarket":
+        standardise(prices)  # names a stock with gaps or text
+        if (faulty := (prices <= 0).any()).any():
+            raise InputError(
+                f"{faulty.idxmax()} has a price of zero or less. Null markets are drawn from "
+                "prices, not from returns."
+            )
+        returns = log_returns(prices)
+        standardised, deviations = standardise(returns)
+        market = standardised.mean(axis=1)
+        market /= np.linalg.norm(market) or 1
+        residuals = standardised - np.outer(market, market @ standardised)
+        first = prices.iloc[0].to_numpy(float)
+        return cls(first, returns.to_numpy(), deviations, market, residuals)
+
+    def draw(self, null: str, rng: np.random.Generator) -> dict[str, NDArray]:
+        if null == "shuffled":
+            returns = rng.permuted(self.returns, axis=0)
+        elif null == "walks":
+            returns = rng.standard_normal(self.returns.shape) * self.deviations
+        else:
+            returns = self.returns + (self._new_residuals(rng) - self.residuals) * self.deviations
+        growth = np.vstack([np.zeros_like(self.first_prices), returns.cumsum(axis=0)])
+        return {"levels": self.first_prices * np.exp(growth), "returns": returns}
+
+    def _new_residuals(self, rng: np.random.Generator) -> NDArray:
+        """Shuffle the residuals, then restore what the regression imposed on the real ones.
+
+        Those are uncorrelated with the market and sum to zero each day. Without the same
+        constraints the draws have noisier betas and higher correlations than the data, and a
+        market that has one factor and nothing else is rejected.
+        """
+        residuals = rng.permuted(self.residuals, axis=0)
+        residuals -= np.outer(self.market, self.market @ residuals)
+        squares = np.square(self.residuals).sum(axis=0) + 1e-30
+        residuals -= np.outer(residuals.sum(axis=1), squares / squares.sum())
+        return residuals * np.sqrt(squares / (np.square(residuals).sum(axis=0) + 1e-30))
+
+
+def _one_draw(
+    shared: tuple[_NullMarket, _Fit], null: str, rng: np.random.Generator
+) -> dict[str, dict[str, float]]:
+    market, fit = shared
+    return fit.measure(market.draw(null, rng))
