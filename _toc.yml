@@ -37,7 +37,14 @@ parts:
       - file: book/scorecard
       - file: book/notation
       - file: book/glossary
-      - file: book/api
+      - file: book/api/index
+        sections:
+          - file: book/api/data
+          - file: book/api/lasso
+          - file: book/api/networks
+          - file: book/api/embeddings
+          - file: book/api/tests
+          - file: book/api/time
       - file: book/references
   - caption: Guide
     chapters:

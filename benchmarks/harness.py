@@ -9,6 +9,8 @@ from threadpoolctl import threadpool_limits
 
 Result = TypeVar("Result")
 
+SIZES = (30, 200, 500, 2000, 5000)
+
 
 @dataclass(frozen=True)
 class Row:

@@ -4,6 +4,7 @@ import importlib
 import sys
 from itertools import groupby
 
+import pandas as pd
 from harness import Row
 
 BENCHMARKS = ("lasso", "embedding", "pmfg", "reading", "sizes", "book")
@@ -20,11 +21,19 @@ def print_table(rows: list[Row]) -> None:
             print(f"| {title} | {row.program} | {row.seconds:.3g} | {ratio} | {row.check} |")
 
 
+def print_grid(seconds: pd.DataFrame) -> None:
+    print(
+        f"| {seconds.index.name} | {' | '.join(seconds)} |\n| --- |{' ---: |' * seconds.shape[1]}"
+    )
+    for name, row in seconds.iterrows():
+        print(f"| {name} | {' | '.join(f'{value:.2g}' for value in row)} |")
+
+
 if __name__ == "__main__":
     chosen = sys.argv[1:] or BENCHMARKS
     if unknown := set(chosen) - set(BENCHMARKS):
         sys.exit(f"No benchmark {', '.join(unknown)}; there are {', '.join(BENCHMARKS)}.")
     for name in chosen:
         print(f"\n## {name}\n", flush=True)
-        if rows := importlib.import_module(name).run():
-            print_table(rows)
+        result = importlib.import_module(name).run()
+        print_grid(result) if isinstance(result, pd.DataFrame) else print_table(result)
