@@ -19,8 +19,9 @@ _MOST_SECTORS = 12
 
 def plot_clique_types(patterns: pd.DataFrame) -> Figure:
     """Paper 1's Figure 7: a drawing and a count for each row of `pattern_counts`."""
-    rows = -(-len(patterns) // 5)
-    figure, panels = style.subplots(rows, 5, height=1.95 * rows)
+    columns = len(patterns) if len(patterns) <= 7 else 5
+    rows = -(-len(patterns) // columns)
+    figure, panels = style.subplots(rows, columns, height=(0.5 + 7.2 / max(columns, 5)) * rows)
     for axes in panels.flat:
         axes.set_axis_off()
     for axes, (pattern, kind, count) in zip(panels.flat, patterns.itertuples(), strict=False):
@@ -78,7 +79,7 @@ def _draw_intensities(axes: Axes, table: pd.DataFrame) -> None:
     )
     axes.bar_label(bars, [f"{count:,}" for count in table["cliques"]], size=8.5, padding=2)
     axes.set_ylim(0, 1.3 * max(1, table["cliques"].max()))
-    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     axes.legend(loc="upper right", ncols=2)
 
 

@@ -29,7 +29,7 @@ def plot_correlations(
         if levels:
             for ticker, name in zip(pair, names, strict=True):
                 axes.plot(100 * data[ticker] / data[ticker].iloc[0], label=name, lw=1.2)
-            axes.set(xlabel="Date", ylabel="Price (first day = 100)")
+            axes.set(xlabel="Date", ylabel="Price (start = 100)")
             axes.legend()
         else:
             colour = style.NEGATIVE if corr.loc[pair] < 0 else style.POSITIVE
@@ -53,4 +53,4 @@ def _draw_histogram(axes: Axes, corr: pd.DataFrame) -> None:
     axes.stairs(counts[:20], edges[:21], fill=True, color=style.NEGATIVE)
     axes.stairs(counts[20:], edges[20:], fill=True, color=style.POSITIVE)
     axes.set(xlabel="Correlation ρ", xlim=(-1, 1), xticks=[-1, -0.5, 0, 0.5, 1])
-    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))

@@ -1,6 +1,7 @@
 """Small networks drawn stock by stock and link by link."""
 
 from collections.abc import Collection, Mapping
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch
+from matplotlib.path import Path
 
 from stocknet_utils.networks.signed import SignedNetwork
 from stocknet_utils.plots import style
@@ -22,7 +24,9 @@ def plot_diagrams(graphs: Mapping[str, nx.Graph], *, weights: Collection[str] = 
 
     In the graphs whose titles are among `weights`, each link carries its ``weight``.
     """
-    figure, panels = style.subplots(1, len(graphs), height=3.3, squeeze=False)
+    figure, panels = style.subplots(
+        1, len(graphs), height=3.3 if len(graphs) < 3 else 2.8, squeeze=False
+    )
     for axes, (title, graph) in zip(panels[0], graphs.items(), strict=True):
         draw_diagram(axes, graph, weights=title in weights)
         axes.set_title(title, loc="center")
@@ -37,7 +41,7 @@ def draw_diagram(axes: Axes, graph: nx.Graph, *, weights: bool = False, named: b
     radius = 11 if named else 6
     for source, target, link in graph.edges(data=True):
         start, stop = place[source], place[target]
-        bend = 0.2 if graph.is_directed() and graph.has_edge(target, source) else 0
+        bend = 0.13 if graph.is_directed() and graph.has_edge(target, source) else 0
         negative = link.get("sign", link.get("weight", 1)) < 0
         colour = style.NEGATIVE if negative else style.POSITIVE
         arrow = FancyArrowPatch(
@@ -122,13 +126,14 @@ def plot_neighbourhood(
 def _draw_spoke(axes: Axes, side: int, y: float, coefficient: float) -> None:
     """An arrow that runs left to right between the centre and a neighbour at (side, y)."""
     colour = style.POSITIVE if coefficient > 0 else style.NEGATIVE
-    ends = [(side * 0.96, y), (side * 0.2, y * 0.2)]
-    start, stop = ends if side < 0 else ends[::-1]
-    axes.add_patch(
-        FancyArrowPatch(start, stop, arrowstyle="-|>", mutation_scale=11, color=colour, lw=1.3)
-    )
-    x, text = side * 0.68, _number(coefficient, ".2g")
-    axes.text(x, y * 0.705, text, ha="center", va="center", size=8.5, c=colour, bbox=_LABEL_BOX)
+    route = [(side * x, y * rise) for x, rise in ((0.96, 1), (0.62, 1), (0.4, 1), (0.2, 0.25))]
+    codes = [Path.MOVETO, Path.LINETO, Path.CURVE3, Path.CURVE3]
+    if side > 0:
+        route, codes = route[::-1], [Path.MOVETO, Path.CURVE3, Path.CURVE3, Path.LINETO]
+    look: dict[str, Any] = {"arrowstyle": "-|>", "mutation_scale": 11, "color": colour, "lw": 1.3}
+    axes.add_patch(FancyArrowPatch(path=Path(route, codes), **look))
+    text = _number(coefficient, ".2g")
+    axes.text(side * 0.7, y, text, ha="center", va="center", size=8.5, c=colour, bbox=_LABEL_BOX)
 
 
 def _number(value: float, spec: str) -> str:

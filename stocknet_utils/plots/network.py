@@ -47,7 +47,9 @@ def plot_network(
     """
     positions = layout(graph, sectors, kind=kind) if positions is None else positions
     ring = _is_ring(positions)
-    figure, axes = style.subplots(height=style.WIDTH + 0.3 if ring else 6.6)
+    width, depth = np.ptp(positions[["x", "y"]].to_numpy(), axis=0)
+    spread_height = np.clip(style.WIDTH * depth / (width or 1), 2, 6) + 0.9
+    figure, axes = style.subplots(height=style.WIDTH + 0.3 if ring else spread_height)
     draw_network(axes, graph, sectors, positions=positions, labels=True, highlight=highlight)
     signs = _signs(graph)
     marker = ">" if graph.is_directed() else ""
@@ -75,6 +77,7 @@ def draw_network(
     kind: Kind = "auto",
     labels: bool = False,
     highlight: Iterable[str] = (),
+    thin_as: int = 0,
 ) -> None:
     """Draw a network into one panel of a figure.
 
@@ -94,6 +97,9 @@ def draw_network(
         Name the sectors of a ring, and the stocks as far as they fit. Needs a full-width panel.
     highlight : iterable of str
         Stocks to mark and name.
+    thin_as : int
+        Lines get thinner as links get more numerous. Draw them as thin as for this many links,
+        so that panels with different numbers can be compared.
     """
     positions = layout(graph, sectors, kind=kind) if positions is None else positions
     positions = positions.loc[list(graph), ["x", "y"]]
@@ -105,12 +111,13 @@ def draw_network(
     axes.set_aspect("equal")
     axes.set_axis_off()
     draw = _draw_ring if _is_ring(positions) else _draw_spread
-    draw(axes, graph, positions, groups, palette, labels)
+    curves = draw(axes, graph, positions, groups, palette, labels)
+    _draw_links(axes, graph, curves, max(thin_as, len(curves)), large=labels)
     for ticker in highlight:
         x, y = positions.loc[ticker]
         axes.plot(x, y, "o", ms=8, mfc="none", mec=style.INK, mew=1.3, zorder=6)
         _name_stock(axes, ticker, x, y, fontsize=9, fontweight="bold")
-    if not graph.number_of_edges():
+    if not graph.number_of_edges() and _is_ring(positions):
         style.say_empty(axes, "No link")
 
 
@@ -148,20 +155,26 @@ def _draw_spread(
     groups: pd.Series,
     palette: dict[str, str],
     labels: bool,
-) -> None:
+) -> NDArray:
+    """Draw the stocks wherever they lie, and return a straight route for each link."""
     points, ends = positions.to_numpy(), _ends(graph, positions)
-    area = np.clip((9000 if labels else 2000) / len(points), 2, 70)
+    area = np.clip((6500 if labels else 2000) / len(points), 2, 70)
     start, stop = points[ends[:, 0]], points[ends[:, 1]]
     if graph.is_directed():
         stop = start + 0.93 * (stop - start)
-    _draw_links(axes, graph, np.stack([start, stop], axis=1), labels)
     degrees = np.bincount(ends.ravel(), minlength=len(points))
     sizes = area * np.sqrt((degrees + 0.5) / (degrees.mean() + 0.5))
     colours = groups.map(palette).tolist()
     axes.scatter(*points.T, s=sizes, c=colours, edgecolors="white", linewidths=0.3, zorder=4)
     axes.margins(0.05)
-    if not labels:
-        return
+    if labels:
+        _name_hubs(axes, positions, degrees)
+    return np.stack([start, stop], axis=1)
+
+
+def _name_hubs(axes: Axes, positions: pd.DataFrame, degrees: NDArray) -> None:
+    """Name all of a few stocks, or else those with most links, as far as the names fit."""
+    points = positions.to_numpy()
     few = len(points) <= _MAX_SPREAD_TICKERS
     named: list[int] = []
     for stock in np.argsort(-degrees, kind="stable")[: None if few else 14]:
@@ -190,13 +203,10 @@ def _draw_ring(
     groups: pd.Series,
     palette: dict[str, str],
     labels: bool,
-) -> None:
+) -> NDArray:
+    """Draw the stocks and sectors round the ring, and return a curved route for each link."""
     points = positions.to_numpy()
     angles = np.degrees(np.arctan2(points[:, 0], points[:, 1])) % 360  # clockwise from the top
-    codes = pd.factorize(groups)[0]
-    curves = ring_routes(np.radians(angles), codes, _ends(graph, positions), _signs(graph))
-    _draw_links(axes, graph, curves, labels)
-
     tickers = labels and len(points) <= _MAX_RING_TICKERS
     size = float(np.clip(1150 / len(points), 4.5, 9))
     longest = min(8, max(len(str(ticker)) for ticker in positions.index))
@@ -231,6 +241,8 @@ def _draw_ring(
             _name_sector(axes, sector, first, last, inner + width + 0.02)
     reach = inner + width + (0.13 if labels and named else 0.02)
     axes.set(xlim=(-reach, reach), ylim=(-reach, reach))
+    codes = pd.factorize(groups)[0]
+    return ring_routes(np.radians(angles), codes, _ends(graph, positions), _signs(graph))
 
 
 def _name_sector(axes: Axes, sector: str, first: float, last: float, radius: float) -> None:
@@ -259,15 +271,15 @@ def _name_sector(axes: Axes, sector: str, first: float, last: float, radius: flo
     )
 
 
-def _draw_links(axes: Axes, graph: nx.Graph, curves: NDArray, large: bool) -> None:
+def _draw_links(axes: Axes, graph: nx.Graph, curves: NDArray, thin_as: int, *, large: bool) -> None:
     signs = _signs(graph)
-    head = np.clip(0.72 / max(len(curves), 1) ** 0.5, 0.008, 0.05)
+    head = np.clip(0.72 / max(thin_as, 1) ** 0.5, 0.008, 0.05)
     for sign, colour in ((0, style.MUTED), (1, style.POSITIVE), (-1, style.NEGATIVE)):
         lines = curves[signs == sign]
         if not len(lines):
             continue
         # Lines thin out as they crowd, a rare sign less so, or it would drown in the other.
-        crowd = len(curves) ** 0.4 * len(lines) ** 0.1
+        crowd = thin_as**0.5 * (len(lines) / len(curves)) ** 0.1
         width = np.clip(14 / crowd, 0.2, 1.4) * (1 if large else 0.6)
         alpha = float(np.clip(16 / crowd, 0.06, 0.9))
         look: dict[str, Any] = {

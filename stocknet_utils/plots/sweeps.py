@@ -1,6 +1,7 @@
 """How the LASSO network changes with the penalty: paper 1's Figures 2, 3 and 5."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -16,6 +17,7 @@ from stocknet_utils.plots.layout import layout
 from stocknet_utils.plots.network import draw_network, plot_network, sector_legend
 
 PENALTY_LABEL = "Penalty λ"
+_ON_WHITE: dict[str, Any] = {"frameon": True, "edgecolor": "none", "framealpha": 0.9}
 
 
 def mark_penalty(axes: Axes, penalty: float, grid: pd.Index) -> None:
@@ -27,11 +29,12 @@ def mark_penalty(axes: Axes, penalty: float, grid: pd.Index) -> None:
 def plot_thinning(networks: Sequence[SignedNetwork], sectors: pd.Series | None = None) -> Figure:
     """Networks of the same stocks side by side on one layout, without their directions."""
     graphs = [network.to_undirected() for network in networks]
-    positions = layout(graphs[len(graphs) // 2], sectors, kind="ring")
+    fullest = max(graphs, key=nx.number_of_edges)
+    positions = layout(fullest, sectors, kind="ring")
     handles = [] if sectors is None else sector_legend(sectors)
     figure, panels = style.subplots(1, len(graphs), height=3.8 if handles else 3.1, squeeze=False)
     for axes, network, graph in zip(panels[0], networks, graphs, strict=True):
-        draw_network(axes, graph, sectors, positions=positions)
+        draw_network(axes, graph, sectors, positions=positions, thin_as=fullest.number_of_edges())
         axes.set_title(f"λ = {network.penalty:.3g}: {network.n_links:,} links", loc="center")
     if handles:
         figure.legend(handles=handles, loc="outside lower center", ncols=4)
@@ -60,10 +63,15 @@ def plot_link_sweep(sweep: pd.DataFrame, *, penalty: float) -> Figure:
     for axes in (kinds, flips, arrivals):
         highest = max(np.max(line.get_ydata(), initial=5) for line in axes.lines)
         axes.set_yscale("symlog", linthresh=1, linscale=0.4)
-        axes.set_ylim(-0.2, highest * 3)
+        axes.set_ylim(-0.2, highest * (40 if axes is kinds else 5))
         axes.yaxis.set_major_formatter("{x:,.0f}")
-        axes.legend(loc="upper right")
-    kinds.legend(loc="lower right", bbox_to_anchor=(1, 0.08))
+        if sweep.index[0] == 0 and len(sweep) > 20:  # nearly everything happens close to zero
+            axes.set_xscale(
+                "symlog", linthresh=10 ** np.floor(np.log10(sweep.index[1])), linscale=0.4
+            )
+            axes.set_xlim(0, sweep.index[-1])
+            axes.xaxis.set_major_formatter("{x:g}")
+        axes.legend(loc="upper right", **_ON_WHITE)
     for axes in panels.flat:
         axes.set_xlabel(PENALTY_LABEL)
         mark_penalty(axes, penalty, sweep.index)
@@ -85,7 +93,7 @@ def plot_consistency(
     axes.set(title="D. Every penalty", xlabel=PENALTY_LABEL, ylabel="Share of linked pairs")
     axes.set_ylim(-0.02, 1.03)
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(loc="center right")
+    axes.legend(loc="best", **_ON_WHITE)
     mark_penalty(axes, penalty, sweep.index)
     return figure
 
@@ -99,8 +107,9 @@ def _draw_quadrants(axes: Axes, pairs: pd.DataFrame) -> None:
     # The scale is linear near zero and logarithmic beyond, or a few large values hide the rest.
     sizes = pairs["coefficient"].abs()
     knee = 10 ** np.floor(np.log10(sizes.median()))
-    axes.set_yscale("symlog", linthresh=knee)
-    reach = max(sizes.max(), 4 * knee) * 3
+    axes.set_yscale("asinh", linear_width=knee / 2)
+    axes.minorticks_off()
+    reach = max(sizes.max(), 4 * knee) * 5
     ticks = knee * 10.0 ** np.arange(0, np.log10(reach / knee))
     axes.set(ylim=(-reach, reach), yticks=[*-ticks, 0, *ticks])
     axes.yaxis.set_major_formatter(lambda value, _: f"{value:g}".replace("-", "−"))
@@ -128,7 +137,7 @@ def _draw_quadrants(axes: Axes, pairs: pd.DataFrame) -> None:
 def plot_overlap(sweep: pd.DataFrame, tree_links: int, *, penalty: float) -> Figure:
     """Paper 1's Figure 5, from an `overlap_sweep`, with the chance level added."""
     figure, panels = style.subplots(1, 2, height=3.4, sharey=True)
-    titles: Mapping[str, str] = {"shared": "A. Tree on ρ", "shared_absolute": "B. Tree on |ρ|"}
+    titles = {"shared": "A. Tree on ρ", "shared_absolute": "B. Tree on |ρ|"}
     for axes, (column, title) in zip(panels, titles.items(), strict=True):
         axes.plot(sweep[column] / tree_links, label="LASSO network")
         axes.plot(sweep["chance"] / tree_links, c=style.MUTED, label="Random network, same size")
