@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from itertools import count, pairwise
 
 Pair = tuple[int, int]
+Trail = dict[int, tuple[int, Pair] | None]  # each face reached: from which face, across which pair
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,20 +44,30 @@ class Faces:
             self._along(a, b)
             self._edges |= {(a, b), (b, a)}
 
-    def route(self, start: int, end: int) -> Route | tuple[int, set[int]]:
+    def route(self, start: int, end: int) -> Route | dict[int, set[int]]:
         """Find room for an edge between two vertices of one block.
 
-        If there is none, return one of the two and every vertex that it has room to reach.
+        If there is none, return for each of the two every vertex that it has room to reach.
         """
         if end in self._behind[start]:
             return Route(start, end, [], [])
         if len(self._at[start]) > len(self._at[end]):
             start, end = end, start
-        goals = self._at[end]
-        if shared := self._at[start] & goals:
+        if shared := self._at[start] & self._at[end]:
             return Route(start, end, [shared.pop()], [])
+        trail = self._search(start, self._at[end])
+        if (last := next(reversed(trail))) in self._at[end]:
+            return _traced(start, end, last, trail)
+        # Either end may be the one that is shut in, and its reach rules out the most.
+        return {
+            vertex: {other for face in faces for other in self._cycle[face]}
+            for vertex, faces in ((start, trail), (end, self._search(end, set())))
+        }
+
+    def _search(self, start: int, goals: set[int]) -> Trail:
+        """The faces that an edge from ``start`` can enter, nearest first, up to the first goal."""
         queue = list(self._at[start])
-        came_from: dict[int, tuple[int, Pair] | None] = dict.fromkeys(queue)
+        came_from: Trail = dict.fromkeys(queue)
         for face in queue:
             cycle, arrival = self._cycle[face], came_from[face]
             # Turning back at the same pair would cross an edge of the piece just left.
@@ -71,9 +82,9 @@ class Faces:
                     if other not in came_from and other != along[face]:
                         came_from[other] = face, (a, b)
                         if other in goals:
-                            return _traced(start, end, other, came_from)
+                            return came_from
                         queue.append(other)
-        return start, {vertex for face in queue for vertex in self._cycle[face]}
+        return came_from
 
     def add_edge(self, corners: list[int], routes: list[Route]) -> None:
         """Link the first corner to the last. ``routes`` joins each to the next, one a block."""
@@ -170,9 +181,7 @@ class Faces:
         return cycle
 
 
-def _traced(
-    start: int, end: int, face: int, came_from: dict[int, tuple[int, Pair] | None]
-) -> Route:
+def _traced(start: int, end: int, face: int, came_from: Trail) -> Route:
     faces, hinges = [face], []
     while step := came_from[faces[-1]]:
         faces.append(step[0])

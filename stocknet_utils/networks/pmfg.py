@@ -80,7 +80,7 @@ class _PlanarGraph:
         for block, (start, end) in zip(blocks, pairwise(corners), strict=True):
             found = self._faces.route(start, end)
             if not isinstance(found, Route):
-                self._refuse(block, *found)
+                self._refuse(block, found)
                 return
             routes.append(found)
         self._faces.add_edge(corners, routes)
@@ -92,7 +92,9 @@ class _PlanarGraph:
 
     def _blocks_between(self, a: int, b: int) -> tuple[list[int], list[int]]:
         """The blocks that every path from a to b crosses, and where it enters and leaves them."""
-        corners, blocks, far_corners, far_blocks = [a], [], [b], []
+        corners, far_corners = [a], [b]
+        blocks: list[int] = []
+        far_blocks: list[int] = []
         while a != b:
             block, far_block = self._block.item(a), self._block.item(b)
             if block == far_block:
@@ -107,13 +109,14 @@ class _PlanarGraph:
                 far_blocks.append(far_block)
         return corners + far_corners[-2::-1], blocks + far_blocks[::-1]
 
-    def _refuse(self, block: int, start: int, reachable: set[int]) -> None:
-        """Rule out all that hangs from ``start`` with all that hangs from beyond its reach."""
+    def _refuse(self, block: int, reach: dict[int, set[int]]) -> None:
+        """Rule out all that hangs from a vertex with all that hangs from beyond its reach."""
         # Climb the tree, in doubling strides, to the block's vertex that each one hangs from.
         anchor = np.where(self._block == block, np.arange(len(self._block)), self._parents)
         for _ in range(self._strides):
             anchor = anchor[anchor]
         anchor[anchor == 0] = self._parent[block]
-        beyond = np.ones(len(anchor), dtype=bool)
-        beyond[list(reachable)] = False
-        self.refused[anchor == start] |= beyond[anchor]
+        for start, reachable in reach.items():
+            beyond = np.ones(len(anchor), dtype=bool)
+            beyond[list(reachable)] = False
+            self.refused[anchor == start] |= beyond[anchor]

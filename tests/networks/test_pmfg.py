@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from stocknet_utils.networks.faces import Faces
 from stocknet_utils.networks.filtered import mst
 from stocknet_utils.networks.pmfg import pmfg
 
@@ -83,6 +84,14 @@ def test_is_maximal_planar_and_holds_the_tree(shape):
     assert graph.size() == 3 * 300 - 6
     assert nx.is_planar(graph)
     assert pairs(mst(corr)) <= pairs(graph)
+
+
+@pytest.mark.parametrize("shape", [market, hubs, lambda n, rng: np.zeros((n, n))])
+def test_searches_grow_with_the_stocks_and_not_with_the_pairs(shape, monkeypatch):
+    searches, route = [], Faces.route
+    monkeypatch.setattr(Faces, "route", lambda *given: searches.append(1) or route(*given))
+    pmfg(pd.DataFrame(symmetric(shape(200, np.random.default_rng(0)))))
+    assert 200 < len(searches) < 10 * 200
 
 
 def test_sums_found_by_the_plain_loop_on_the_real_panels(shared):
