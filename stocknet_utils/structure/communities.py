@@ -6,8 +6,8 @@ Every function takes any networkx graph and ignores directions, signs and weight
 import networkx as nx
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
+from stocknet_utils.networks.signed import SignedNetwork
 from stocknet_utils.structure.centrality import link_matrix
 
 
@@ -30,7 +30,7 @@ def link_overlap(first: nx.Graph, second: nx.Graph) -> float:
     return len(ours & theirs) / len(ours | theirs) if ours or theirs else np.nan
 
 
-def sector_purity(graph: nx.Graph, labels: pd.Series) -> float:
+def sector_purity(graph: nx.Graph | SignedNetwork, labels: pd.Series) -> float:
     """Share of the linked pairs whose two stocks have the same label.
 
     Pairs with an unlabelled stock are left out, and the share is NaN if none remains.
@@ -40,8 +40,11 @@ def sector_purity(graph: nx.Graph, labels: pd.Series) -> float:
     >>> sector_purity(nx.path_graph("ABC"), pd.Series({"A": "Banks", "B": "Banks", "C": "Mines"}))
     0.5
     """
-    links = sparse.triu(link_matrix(graph), format="coo")
-    codes, _ = pd.factorize(labels.reindex(list(graph)))
+    if isinstance(graph, SignedNetwork):  # spares the null models a networkx graph a draw
+        links, tickers = graph.signs.tocoo(), graph.tickers
+    else:
+        links, tickers = link_matrix(graph).tocoo(), list(graph)
+    codes, _ = pd.factorize(labels.reindex(tickers))
     first, second = codes[links.row], codes[links.col]
     same = (first == second)[(first >= 0) & (second >= 0)]
     return float(same.mean()) if len(same) else np.nan

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from stocknet_utils.networks.lasso import lasso_network
 from stocknet_utils.structure.communities import (
     chance_purity,
     communities,
@@ -25,6 +26,12 @@ def test_purity_leaves_out_unlabelled_stocks():
     labels = pd.Series({"C": "y", "B": "x", "A": "x", "D": None, "E": None})
     assert sector_purity(nx.path_graph("ABCDEF"), labels) == 0.5
     assert np.isnan(sector_purity(nx.path_graph("DEF"), labels))
+
+
+def test_purity_of_a_lasso_network_is_that_of_its_undirected_graph():
+    network = lasso_network(pd.DataFrame(np.random.default_rng(0).normal(size=(50, 20))))
+    labels = pd.Series(np.arange(18) % 3)
+    assert sector_purity(network, labels) == sector_purity(network.to_undirected(), labels)
 
 
 def test_chance_purity_is_that_of_the_complete_graph():
