@@ -1,6 +1,5 @@
 """Four ways to say how alike two stocks are, each as a table that every filter accepts."""
 
-import warnings
 from typing import Literal, get_args
 
 import numpy as np
@@ -14,7 +13,9 @@ from stocknet_utils.networks.transforms import remove_market
 
 Measure = Literal["pearson", "rank", "partial", "information"]
 
-_MOST_SWEEPS = 300  # of the graphical lasso, which usually needs about ten
+_MOST_STEPS = 1000  # of the graphical lasso, which usually needs under 150
+_TOLERANCE = 1e-5
+_RELAXATION = 1.7
 _MOST_BINS = 10
 _COUNTS_AT_ONCE = 4_000_000
 
@@ -123,23 +124,11 @@ def partial_correlation(corr: pd.DataFrame, penalty: float) -> pd.DataFrame:
     >>> partial_correlation(chain, penalty=0.2).abs().round(2).loc[0].tolist()
     [1.0, 0.37, 0.0]
     """
-    # Slow to import, and no other measure needs it.
-    from sklearn.covariance import graphical_lasso
-    from sklearn.exceptions import ConvergenceWarning
-
     matrix = checked_matrix(corr)
     if not 0 < penalty < np.inf:
         raise InputError(f"The graphical lasso needs a penalty above 0, not {penalty}.")
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)  # the sweeps are counted below
-            # With the default enet_tol, the inner fits are too rough for the outer one to converge.
-            fitted, precision, sweeps = graphical_lasso(
-                matrix, penalty, tol=1e-3, enet_tol=1e-8, max_iter=_MOST_SWEEPS, return_n_iter=True
-            )
-    except FloatingPointError:
-        sweeps = _MOST_SWEEPS
-    if sweeps == _MOST_SWEEPS:
+    solution = _graphical_lasso(matrix, penalty)
+    if solution is None:
         sizes = np.abs(np.triu(matrix, 1))
         i, j = np.unravel_index(sizes.argmax(), sizes.shape)
         raise InputError(
@@ -148,9 +137,35 @@ def partial_correlation(corr: pd.DataFrame, penalty: float) -> pd.DataFrame:
             f"{corr.index[j]}, with correlation {matrix[i, j]:.4f}. Raise the penalty, or leave "
             "out near copies."
         )
-    partial = np.where(precision == 0, 1e-13 * (matrix - fitted), -precision)
+    precision, unexplained = solution
+    partial = np.where(precision == 0, 1e-13 * unexplained, -precision)
     np.fill_diagonal(partial, precision.diagonal())
     return _unit_diagonal(partial, corr.columns)
+
+
+def _graphical_lasso(corr: np.ndarray, penalty: float) -> tuple[np.ndarray, np.ndarray] | None:
+    """The sparse precision matrix, and the correlations less those that it implies.
+
+    This is the alternating direction method of multipliers (ADMM), whose steps stay positive
+    definite. scikit-learn's do not, and it gives up on ordinary years with a strong market factor.
+    """
+    sparse, dual = np.eye(len(corr)), np.zeros_like(corr)
+    pull = 4 * min(penalty, 1)  # how hard the smooth and the sparse estimate draw together
+    for _ in range(_MOST_STEPS):
+        values, vectors = np.linalg.eigh(pull * sparse - dual - corr)
+        root = vectors * np.sqrt((values + np.sqrt(values**2 + 4 * pull)) / (2 * pull))
+        smooth = root @ root.T
+        target = pull * (_RELAXATION * smooth + (1 - _RELAXATION) * sparse) + dual
+        dual = np.clip(target, -penalty, penalty)
+        np.fill_diagonal(dual, 0)
+        previous, sparse = sparse, (target - dual) / pull
+        gap = np.abs(smooth - sparse).max() / smooth.max()
+        change = pull * np.abs(sparse - previous).max()
+        if max(gap, change) < _TOLERANCE:
+            return sparse, -dual
+        if max(gap, change) > 10 * min(gap, change):
+            pull *= 2 if gap > change else 0.5
+    return None
 
 
 def mutual_information(returns: pd.DataFrame, *, bins: int | None = None) -> pd.DataFrame:

@@ -3,6 +3,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.covariance import graphical_lasso
 from sklearn.metrics import mutual_info_score
 
 from stocknet_utils.data.errors import InputError
@@ -83,6 +84,25 @@ def test_partial_correlation_tends_to_that_of_regression_residuals():
     residuals = pair - others @ np.linalg.lstsq(others, pair)[0]
     found = partial_correlation(returns.corr(), 1e-5).loc["S0", "S1"]
     assert found == pytest.approx(np.corrcoef(residuals.T)[0, 1], abs=1e-3)
+
+
+@pytest.mark.parametrize("penalty", [0.02, 0.2, 0.5])
+def test_partial_correlation_equals_scikit_learn(penalty):
+    corr = two_sectors().corr()
+    _, precision = graphical_lasso(corr.to_numpy(), penalty, tol=1e-8, enet_tol=1e-10, max_iter=999)
+    scale = np.sqrt(precision.diagonal())
+    expected = 2 * np.eye(12) - precision / np.outer(scale, scale)
+    np.testing.assert_allclose(partial_correlation(corr, penalty), expected, atol=1e-4)
+
+
+def test_graphical_lasso_is_optimal_with_a_strong_market_and_few_days():
+    corr = two_sectors(30, 100).corr().to_numpy()
+    precision, _ = module._graphical_lasso(corr, 0.1)
+    slope = np.linalg.inv(precision) - corr
+    kept = (precision != 0) & ~np.eye(100, dtype=bool)
+    np.testing.assert_allclose(slope[kept], 0.1 * np.sign(precision[kept]), atol=2e-3)
+    np.testing.assert_allclose(slope.diagonal(), 0, atol=2e-3)
+    assert np.abs(slope).max() < 0.102
 
 
 def test_pairs_set_to_zero_make_no_false_hub():
