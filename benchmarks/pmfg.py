@@ -11,10 +11,19 @@ from stocknet_utils.networks.filtered import ranked_pairs
 from stocknet_utils.structure.communities import linked_pairs
 
 
+def is_planar(n_stocks: int, edges: list[tuple[int, int]]) -> bool:
+    """Through the package's low-level class, which is over twice as fast as its ``is_planar``."""
+    graph = planarity.Graph()
+    graph.gp_EnsureVertexCapacity(n_stocks)
+    for i, j in edges:
+        graph.gp_AddEdge(i + 1, 0, j + 1, 0)
+    return graph.gp_Embed(planarity.EMBEDFLAGS_PLANAR) == planarity.OK
+
+
 def planarity_loop(corr: pd.DataFrame) -> set[frozenset]:
     kept: list[tuple[int, int]] = []
     for i, j in ranked_pairs(corr.to_numpy()).tolist():
-        if planarity.is_planar([*kept, (i, j)]):
+        if is_planar(len(corr), [*kept, (i, j)]):
             kept.append((i, j))
             if len(kept) == 3 * len(corr) - 6:
                 break
