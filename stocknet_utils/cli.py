@@ -13,7 +13,7 @@ from .data.errors import InputError
 from .publishing.errors import BuildError
 
 app = typer.Typer(
-    help="Build the Stock Networks book on a simulated market, the papers' data or your own prices.",
+    help="Build the Stock Networks book on a simulated market, the papers' data or your prices.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -97,7 +97,6 @@ def build(
     source: Source = None,
 ) -> None:
     """Run the notebooks and build the book."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the kernels end too
     with _plain_errors():
         from .publishing.build import build_book
         from .publishing.plan import read_config
@@ -183,6 +182,8 @@ def _given(**options: str | None) -> dict[str, str]:
 @contextmanager
 def _plain_errors() -> Iterator[None]:
     """What the user can mend gets a message and no traceback."""
+    # A request to terminate counts as Ctrl-C, so that the kernels end too.
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         yield
     except (InputError, BuildError, OSError) as error:
@@ -191,3 +192,5 @@ def _plain_errors() -> Iterator[None]:
     except KeyboardInterrupt:
         typer.echo("Interrupted.", err=True)
         raise typer.Exit(130) from None
+    finally:
+        signal.signal(signal.SIGTERM, handler)

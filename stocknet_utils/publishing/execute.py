@@ -1,6 +1,5 @@
 """Running notebooks through papermill, several at once, and keeping the finished runs."""
 
-import asyncio
 import json
 import os
 import re
@@ -20,6 +19,7 @@ import nbformat
 import papermill
 from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpec
+from jupyter_core.utils import run_sync
 from nbclient.exceptions import DeadKernelError
 from papermill.translators import PythonTranslator
 from rich.console import Console
@@ -29,6 +29,7 @@ from .cells import tagged
 from .errors import BuildError
 from .plan import Task, for_publication, input_paths
 from .sources import read_notebook
+from .student import with_lenient_checks
 
 RUNS_KEPT = 3  # of each notebook, so that going back to other data costs nothing
 _THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
@@ -127,7 +128,7 @@ class _Kernels:
             self._killed = True
             for manager in self._started:
                 if manager.provisioner and manager.has_kernel:
-                    asyncio.run(manager.provisioner.kill())
+                    run_sync(manager.provisioner.kill)()
 
 
 def _run(run: Run, data: Mapping[str, Any], kernels: _Kernels) -> float:
@@ -136,7 +137,12 @@ def _run(run: Run, data: Mapping[str, Any], kernels: _Kernels) -> float:
     shutil.rmtree(draft, ignore_errors=True)
     (draft / "results").mkdir(parents=True)
     path = draft / run.notebook_path.name
-    notebook = _execute(run.task, path, kernels)
+    source = read_notebook(run.task.notebook.path)
+    notebook = _execute(with_lenient_checks(source), run.task, path, kernels)
+    written = {cell.get("id"): cell.source for cell in source.cells}
+    for cell in notebook.cells:
+        if tagged(cell, "self-check"):
+            cell.source = written.get(cell.id, cell.source)
     _refuse_stderr(notebook, path)
     nbformat.write(_fit_to_publish(notebook, run.task, draft), path)
     (draft / "data.json").write_text(json.dumps(data), encoding="utf-8")
@@ -148,12 +154,9 @@ def _run(run: Run, data: Mapping[str, Any], kernels: _Kernels) -> float:
     return time.monotonic() - started
 
 
-def _execute(task: Task, path: Path, kernels: _Kernels) -> nbformat.NotebookNode:
-    source = read_notebook(task.notebook.path)
-    if source.metadata.get("stocknet", {}).get("student"):
-        for cell in source.cells:
-            if tagged(cell, "self-check"):  # an open exercise does not stop a student's book
-                cell.metadata.tags.append("raises-exception")
+def _execute(
+    source: nbformat.NotebookNode, task: Task, path: Path, kernels: _Kernels
+) -> nbformat.NotebookNode:
     ours = {"results": str(path.parent / "results"), "jobs": kernels.threads}
     values = task.injected | {k: v for k, v in ours.items() if k in task.notebook.defaults}
     with tempfile.TemporaryDirectory() as home:
@@ -224,7 +227,7 @@ def _without_paths(
                 text = name.join(re.split(rf"(?<![\w./]){re.escape(path)}", text))
         return text
 
-    if output.output_type == "error":  # an expected one, whose traceback names files
+    if output.output_type == "error":  # papermill lets sys.exit(0) pass; its traceback names files
         output.evalue = clean(output.evalue)
         output.traceback = [f"{output.ename}: {output.evalue}"]
     elif output.output_type == "stream":

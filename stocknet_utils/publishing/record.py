@@ -4,13 +4,11 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from ..data.cache import source_hash
-from ..data.panel import History, Panel, load, load_history
+from ..data.panel import DEFAULT_ROWS, History, Panel, load, load_history
 from ..data.parameters import Parameters
 from ..data.sources import fetch
-from .chapter import DEFAULT_ROWS, data_request
+from .chapter import data_request
 from .execute import Run
 from .plan import Task, digest, for_publication, input_paths, versions
 
@@ -63,7 +61,7 @@ def _in_force(task: Task) -> dict[str, Any]:
 
 def _describe(data: Panel | History) -> dict[str, Any]:
     prices = data.prices
-    content = hashlib.sha256(np.ascontiguousarray(prices.to_numpy()))
+    content = hashlib.sha256(prices.to_numpy().tobytes())
     dates = list(prices.index.strftime("%Y-%m-%d"))
     content.update("\n".join([*prices.columns, *dates, data.stocks.to_csv()]).encode())
     return {

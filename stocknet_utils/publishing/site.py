@@ -43,7 +43,8 @@ def site_config(sources: Sources, repository: str | None) -> dict[str, Any]:
         address = address.rstrip("/").removesuffix(".git")
         if not re.fullmatch(r"https://(github|gitlab)\.com/[\w.-]+/[\w.-]+", address):
             raise InputError(
-                "the repository address must read https://github.com/OWNER/NAME, or the same on gitlab.com"
+                "the repository address must read https://github.com/OWNER/NAME, "
+                "or the same on gitlab.com"
             )
         config.setdefault("repository", {})["url"] = address
         config.setdefault("html", {}).setdefault("use_repository_button", True)

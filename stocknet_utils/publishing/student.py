@@ -1,7 +1,9 @@
 """An editable copy of the book's sources, with the solutions or without them."""
 
 import ast
+import copy
 import itertools
+import textwrap
 from pathlib import Path
 
 import nbformat
@@ -29,14 +31,25 @@ def without_solutions(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
         list(run)
         for _, run in itertools.groupby(notebook.cells, lambda cell: tagged(cell, "solution"))
     ]
-    cells = []
-    for run, following in itertools.zip_longest(runs, runs[1:], fillvalue=[]):
+    cells: list[nbformat.NotebookNode] = []
+    for run, following in itertools.pairwise([*runs, []]):
         cells += [_blank_answer(run, following)] if tagged(run[0], "solution") else run
     for cell in cells:
         if cell.cell_type == "code":
             cell.update(outputs=[], execution_count=None)
     metadata = notebook.metadata | {"stocknet": {"student": True}}
     return nbformat.from_dict(notebook | {"cells": cells, "metadata": metadata})
+
+
+def with_lenient_checks(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
+    """In a student's notebook, a failed self-check prints its message and stops no build."""
+    lenient = copy.deepcopy(notebook)
+    if notebook.metadata.get("stocknet", {}).get("student"):
+        for cell in lenient.cells:
+            if tagged(cell, "self-check"):
+                body = textwrap.indent(cell.source, "    ")
+                cell.source = f"try:\n{body}\nexcept Exception as _fault:\n    print(_fault)"
+    return lenient
 
 
 def _blank_answer(

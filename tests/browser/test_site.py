@@ -15,15 +15,16 @@ pytestmark = pytest.mark.slow
 STATIC = Path(__file__).parents[2] / "book" / "_static"
 # KaTeX marks a formula that it cannot parse, and draws an unknown command in red.
 FAILED_FORMULAS = """[...document.querySelectorAll('.math.tex')]
-    .filter(e => !e.querySelector('.katex') || e.querySelector('.katex-error, [mathcolor="#cc0000"]'))
+    .filter(e => !e.querySelector('.katex')
+        || e.querySelector('.katex-error, [mathcolor="#cc0000"]'))
     .map(e => e.textContent)"""
 SIDEWAYS = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
 BRIGHTNESS = "+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]"
 CUT_OFF_SLIDES = """() => Reveal.getSlides().flatMap((slide, number) => {
     Reveal.slide(number);
     const body = slide.querySelector('.slide-body');
-    const spare = Math.min(body.clientHeight - body.scrollHeight, body.clientWidth - body.scrollWidth);
-    return spare < -1 ? [number] : [];
+    const excess = [body.scrollHeight - body.clientHeight, body.scrollWidth - body.clientWidth];
+    return Math.max(...excess) > 1 ? [number] : [];
 })"""
 
 

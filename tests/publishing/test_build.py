@@ -1,0 +1,235 @@
+"""The command line on a small book, from notebooks to site."""
+
+import contextlib
+import hashlib
+import json
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import time
+import zipfile
+
+import psutil
+import pytest
+from typer.testing import CliRunner
+
+from stocknet_utils.cli import app
+from stocknet_utils.data.errors import InputError
+from stocknet_utils.publishing.markup import read_page
+from stocknet_utils.publishing.pdf import find_chromium
+
+pytestmark = pytest.mark.slow
+
+STOCKNET = [sys.executable, "-c", "from stocknet_utils.cli import app; app()"]
+BUILD = shlex.split("build --prices 'my prices.csv' --stocks stocks.csv -p penalty 0.3 --jobs 2")
+NAME = "<b>A&B</b> *x* $1$ =SUM(1)"
+MODEL = "_build/html/notebooks/01-lasso-model"
+
+
+def start(root, *options):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    return subprocess.Popen([*STOCKNET, *BUILD, *options], cwd=root, text=True, **pipes)
+
+
+def build(root, *options, status=0):
+    with contextlib.chdir(root):
+        result = CliRunner().invoke(app, [*BUILD, *options], catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result.output
+
+
+def published(root):
+    files = (p for p in (root / "_build").rglob("*") if p.is_file() and ".stocknet" not in p.parts)
+    return {path: path.read_bytes() for path in files}
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.fixture(scope="module")
+def built(module_book):
+    build(module_book)
+    return module_book
+
+
+@pytest.fixture
+def copy(built, tmp_path):
+    """The built book in another folder, for a test to change."""
+    return shutil.copytree(built, tmp_path / "a {copy}")
+
+
+def test_a_page_has_figures_folded_solutions_and_text_as_text(built):
+    page = read_page(built / f"{MODEL}.html")
+    assert page.select_one("figure img")["alt"] == f'"A line": {NAME}'
+    assert page.select_one("figcaption").get_text().strip("#\n") == f"Figure 3.1. About {NAME}."
+    assert page.get_text().count("Figure 3.1.") == 1
+    assert f"The penalty is 0.3 for {NAME}." in page.get_text()
+    assert [math.get_text().strip() for math in page.select(".math")] == [
+        "a<b",
+        r"\sum_{i<j} \rho_{ij}",
+    ]
+    solution = page.select_one(".exercise + details.solution:not([open])").get_text()
+    assert "0.333" in solution and "Right" in solution
+    assert read_page(built / "_build/html/notebooks/03-other.html").h1.get_text().startswith("3. ")
+
+
+def test_the_front_page_shows_the_figure_and_the_findings(built):
+    page = read_page(built / "_build/html/book/intro.html")
+    assert (built / "_build/html/book" / page.select_one("figure.hero img")["src"]).exists()
+    assert page.select_one(".findings li").get_text().strip() == f"A small model {NAME} leads."
+    assert "no verdicts" in page.get_text()
+
+
+def test_a_deck_has_a_point_or_a_figure_a_slide_and_no_solution(built):
+    deck = read_page(built / f"{MODEL}.slides.html")
+    _, point, figure, sentence = deck.select("section")
+    assert point.h2.get_text() == "The idea" and point.select(".math")
+    assert figure.select("img") and NAME in sentence.get_text()
+    assert "numerator" not in deck.get_text()
+
+
+def test_results_downloads_and_the_record(built):
+    results = built / "_build/results"
+    header, row = (results / "scorecard.csv").read_text().splitlines()
+    assert header == "id,claim,paper,ours,verdict" and row.startswith("links,")
+    with zipfile.ZipFile(built / "_build/html/downloads/01-lasso-model-results.zip") as archive:
+        assert "lasso-model/network.pdf" in archive.namelist()
+    record = json.loads((results / "build.json").read_text())
+    assert record["parameters"] == dict(prices="my prices.csv", stocks="stocks.csv", penalty=0.3)
+    sha256 = hashlib.sha256((built / "my prices.csv").read_bytes()).hexdigest()
+    assert record["files"][0]["sha256"] == sha256
+    assert (record["data"][0]["stocks"], record["data"][0]["rows"]) == (12, 80)
+    shown = read_page(built / "_build/html/book/guide/building.html").get_text()
+    assert sha256[:12] in shown and f"numpy {record['versions']['numpy']}" in shown
+
+
+def test_no_path_and_no_price_is_published(built):
+    price = (built / "my prices.csv").read_text().splitlines()[40].split(",")[3]
+    for path, content in published(built).items():
+        for secret in (str(built), sys.prefix, price):
+            assert secret.encode() not in content, path
+
+
+def test_kernels_share_the_cores_and_run_this_interpreter(built):
+    notebook = (built / "_build/notebooks/02-plain.ipynb").read_text()
+    assert "threads 1 " in notebook
+    assert f"prefix {hash(tuple(sys.prefix.encode()))}" in notebook
+
+
+def test_only_what_changed_runs_again(copy):
+    before = published(copy)
+    assert "Nothing has changed" in build(copy)
+    assert published(copy) == before
+    assert "Running 1 of 3" in build(copy, "-p", "note", "hello")
+    assert "threads 2 note 'hello'" in (copy / "_build/notebooks/02-plain.ipynb").read_text()
+
+
+def test_only_leaves_a_notice_for_chapters_with_no_run(copy):
+    assert "Running 1 of 3" in build(
+        copy, "--only", "lasso-model", "--start", "2021-02-01", "-p", "seed", "1"
+    )
+    assert not (copy / "_build/notebooks/02-plain.ipynb").exists()
+    assert (copy / "_build/notebooks/03-other.ipynb").exists()
+    notice = read_page(copy / "_build/html/notebooks/02-plain.html")
+    assert "left the chapter out" in notice.get_text() and notice.select("#the-end")
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("1 / 0", "ZeroDivisionError"),
+        ("import warnings; warnings.warn('care' + 'ful')", "careful"),
+        ("import os; os._exit(1)", "lost its kernel"),
+    ],
+)
+def test_a_failure_names_notebook_and_cause_and_spares_the_book(copy, rewrite, code, cause):
+    before = published(copy)
+    rewrite(copy / "notebooks/03-other.ipynb", code)
+    output = build(copy, status=1)
+    assert "03-other.ipynb" in output and cause in output
+    assert published(copy) == before
+
+
+def test_a_sphinx_warning_fails_the_build(copy):
+    before = published(copy)
+    (copy / "book/intro.md").write_text("# Front\n\n[gone](nowhere.md)")
+    output = build(copy, status=1)
+    assert "book/intro.md" in output and "nowhere" in output and "Running" not in output
+    assert published(copy) == before
+
+
+def test_bad_data_stops_the_build_before_any_notebook(copy):
+    (copy / "my prices.csv").write_text("no prices here")
+    output = build(copy, status=1)
+    assert "my prices.csv" in output and "Running" not in output
+
+
+def test_the_sources_are_not_an_output_folder(copy):
+    assert "did not write" in build(copy, "--out", ".", status=1)
+    assert "among the book's sources" in build(copy, "--out", "book/site", status=1)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_an_interrupt_ends_the_kernels_and_spares_the_book(copy, rewrite, tmp_path, number):
+    before, path, marker = published(copy), copy / "notebooks/03-other.ipynb", tmp_path / "pid"
+    original = path.read_bytes()
+    code = f"import os, time\nprint(os.getpid(), file=open({str(marker)!r}, 'w'), flush=True)"
+    rewrite(path, f"{code}\ntime.sleep(200)")
+    process = start(copy)
+    wait_until(lambda: marker.exists() and marker.read_text())
+    kernel = psutil.Process(int(marker.read_text()))
+    process.send_signal(number)
+    assert "Traceback" not in process.communicate(timeout=100)[0]
+    assert process.returncode != 0
+    wait_until(lambda: has_ended(kernel))
+    assert published(copy) == before
+    path.write_bytes(original)
+    assert "Nothing has changed" in build(copy)
+
+
+def test_of_two_builds_at_once_one_waits(copy):
+    builds = [start(copy, "-p", "seed", "2") for _ in range(2)]
+    outputs = [process.communicate()[0] for process in builds]
+    assert [process.returncode for process in builds] == [0, 0], outputs
+    assert sorted("Nothing has changed" in output for output in outputs) == [False, True]
+
+
+def test_a_students_copy_builds_with_open_exercises(built, tmp_path):
+    subprocess.run([*STOCKNET, "new", tmp_path, "--student"], cwd=built, check=True)
+    for name in ("my prices.csv", "stocks.csv"):
+        shutil.copy(built / name, tmp_path)
+    build(tmp_path, "--only", "1")
+    page = (tmp_path / f"{MODEL}.html").read_text(encoding="utf-8")
+    assert "No answer yet" in page and "numerator" not in page and "_fault" not in page
+
+
+def test_the_pdf_with_and_without_solutions_and_launch_buttons(copy):
+    try:
+        find_chromium()
+    except InputError as error:
+        pytest.skip(str(error))
+    pypdf = pytest.importorskip("pypdf")
+    build(copy, "--pdf", "--repository", "https://github.com/a/b")
+    for name, has_solutions in (("book.pdf", True), ("book-without-solutions.pdf", False)):
+        pages = pypdf.PdfReader(copy / "_build/pdf" / name).pages
+        text = " ".join(page.extract_text() for page in pages)
+        assert "Store a third" in text and "Back to" in text and r"\sum" not in text
+        assert ("numerator" in text) == has_solutions
+        assert sum(len(page.images) for page in pages) >= 2
+        links = [link.get_object() for page in pages for link in page.get("/Annots", [])]
+        assert links and all("/Dest" in link for link in links)
+    binder = "/v2/gh/a/b/main?urlpath=lab/tree/notebooks/01-lasso-model.ipynb"
+    assert binder in (copy / f"{MODEL}.html").read_text(encoding="utf-8")
