@@ -160,7 +160,7 @@ def network_statistics(
         count_triangles(network.signs).balanced_share,
     ]
     if sectors is not None:
-        values.append(sector_purity(network.to_undirected(), sectors))
+        values.append(sector_purity(network, sectors))
     return dict(zip(STATISTICS, map(float, values), strict=False))
 
 

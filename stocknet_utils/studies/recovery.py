@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import SupportsFloat
 
 import networkx as nx
 import numpy as np
@@ -163,8 +164,8 @@ def _scores(found: NDArray, truth: NDArray) -> dict[str, float]:
     }
 
 
-def _share(part: float, whole: float) -> float:
-    return float(part / whole) if whole else np.nan
+def _share(part: SupportsFloat, whole: SupportsFloat) -> float:
+    return float(part) / float(whole) if whole else np.nan
 
 
 def _strongest_by_size(table: pd.DataFrame, links: int) -> nx.Graph:
