@@ -166,7 +166,7 @@ def _colours(names: pd.Index) -> list[str]:
 def _draw_shares(axes: Axes, table: pd.DataFrame, limits: tuple[float, float]) -> None:
     low, span = limits[0], limits[1] - limits[0] or 1
     shades = (table.to_numpy() - low) / span
-    axes.pcolormesh(shades, cmap="Purples", vmin=-0.1, vmax=1.6, edgecolors="white", lw=1)
+    axes.pcolormesh(shades, cmap="Purples", vmin=-0.1, vmax=1.8, edgecolors="white", lw=1)
     for (row, column), value in np.ndenumerate(table):
         if not np.isnan(value):
             axes.text(column + 0.5, row + 0.5, f"{value:.0%}", ha="center", va="center", size=9)
