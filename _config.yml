@@ -20,7 +20,7 @@ stocknet:
     - lasso-embeddings
 
 only_build_toc_files: true
-exclude_patterns: [book/_generated, book/_static, "**.ipynb_checkpoints"]
+exclude_patterns: [_build, book/_generated, book/_static, "**.ipynb_checkpoints"]
 bibtex_bibfiles: [book/references.bib]
 
 execute:

@@ -80,7 +80,7 @@ def build_book(
             with destination.workshop() as workshop:
                 console.print("Rendering pages and slides")
                 built = _assemble(sources, runs, record, workshop, pdf=pdf)
-                render_site(config, workshop / "stage", built / "html", cores=cores)
+                render_site(config, workshop / "stage", built / "html")
                 if chromium:
                     console.print("Printing the PDF")
                     write_pdfs(sources, built / "html", built / "pdf", chromium)

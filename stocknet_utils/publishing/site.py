@@ -21,17 +21,7 @@ from .pdf import WITH_SOLUTIONS
 from .slides import deck_name, write_deck
 from .sources import Sources, files_under, read_notebook
 
-# Jupyter Book's command line cannot use more than one core; the function behind it can.
-_SPHINX = """
-import sys
-from jupyter_book.sphinx import build_sphinx
-status = build_sphinx(
-    ".", sys.argv[1], noconfig=True, path_config=sys.argv[2], jobs=int(sys.argv[3]),
-    confoverrides={"external_toc_path": "_toc.yml", "latex_individualpages": False},
-    quiet=True, warningiserror=True, keep_going=True,
-)
-sys.exit(bool(status))
-"""
+_JUPYTER_BOOK = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
 
 
 def site_config(sources: Sources, repository: str | None) -> dict[str, Any]:
@@ -84,22 +74,22 @@ def stage_pages(
         nbformat.write(page, stage / "notebooks" / file_name)
 
 
-def render_site(config: Mapping[str, Any], stage: Path, html: Path, *, cores: int) -> None:
+def render_site(config: Mapping[str, Any], stage: Path, html: Path) -> None:
     """Run Sphinx on the stage, with warnings as errors, and cut the slides from its pages."""
-    config_path = stage / "_config.yml"
-    config_path.write_text(yaml.safe_dump(dict(config)), encoding="utf-8")
-    rendered = stage.with_name("sphinx") / "html"  # Sphinx leaves its own files beside this
+    (stage / "_config.yml").write_text(yaml.safe_dump(dict(config)), encoding="utf-8")
     sphinx = subprocess.run(
-        [sys.executable, "-c", _SPHINX, rendered, config_path, str(cores)],
+        [*_JUPYTER_BOOK, "build", ".", "--quiet", "--warningiserror", "--keep-going"],
         cwd=stage,
         env=os.environ | {"NO_COLOR": "1", "PYTHONUTF8": "1"},
         capture_output=True,
         encoding="utf-8",
     )
     if sphinx.returncode:
-        report = sphinx.stderr.replace(f"{stage}{os.sep}", "").strip()
+        # Jupyter Book ends a failed build with a traceback of its own, which adds nothing.
+        faults = sphinx.stderr.rpartition("Traceback (most recent")[0].strip() or sphinx.stderr
+        report = faults.replace(f"{stage}{os.sep}", "")
         raise BuildError(f"Sphinx found faults (warnings count as errors):\n\n{report}")
-    shutil.copytree(rendered, html, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    shutil.copytree(stage / "_build" / "html", html, dirs_exist_ok=True)
     for notebook in html.glob("downloads/*.ipynb"):
         write_deck(html / "notebooks" / f"{notebook.stem}.html", config.get("title", ""))
 

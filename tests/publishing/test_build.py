@@ -83,7 +83,10 @@ def test_a_page_has_figures_folded_solutions_and_text_as_text(built):
     ]
     solution = page.select_one(".exercise + details.solution:not([open])").get_text()
     assert "0.333" in solution and "Right" in solution
-    assert read_page(built / "_build/html/notebooks/03-other.html").h1.get_text().startswith("3. ")
+    assert (
+        read_page(built / "_build/html/notebooks/03-other.html").select("article h1")[0].text
+        == "3. Other#"
+    )
 
 
 def test_the_front_page_shows_the_figure_and_the_findings(built):
@@ -108,7 +111,11 @@ def test_results_downloads_and_the_record(built):
     with zipfile.ZipFile(built / "_build/html/downloads/01-lasso-model-results.zip") as archive:
         assert "lasso-model/network.pdf" in archive.namelist()
     record = json.loads((results / "build.json").read_text())
-    assert record["parameters"] == dict(prices="my prices.csv", stocks="stocks.csv", penalty=0.3)
+    assert record["parameters"] == {
+        "prices": "my prices.csv",
+        "stocks": "stocks.csv",
+        "penalty": 0.3,
+    }
     sha256 = hashlib.sha256((built / "my prices.csv").read_bytes()).hexdigest()
     assert record["files"][0]["sha256"] == sha256
     assert (record["data"][0]["stocks"], record["data"][0]["rows"]) == (12, 80)

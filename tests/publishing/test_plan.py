@@ -68,7 +68,11 @@ def test_a_notebook_keeps_its_own_defaults_and_their_files_are_watched(small_boo
 
 def test_values_arrive_in_their_types(small_book):
     planned = tasks(small_book, query="005930", start="2020", penalty="0.2", note="false")
-    assert planned["lasso-model"].injected == dict(query="005930", start="2020-01-01", penalty=0.2)
+    assert planned["lasso-model"].injected == {
+        "query": "005930",
+        "start": "2020-01-01",
+        "penalty": 0.2,
+    }
     assert planned["plain"].injected == {"note": False}
 
 
