@@ -78,6 +78,8 @@ def _draw_intensities(axes: Axes, table: pd.DataFrame) -> None:
         label="Unbalanced",
     )
     axes.bar_label(bars, [f"{count:,}" for count in table["cliques"]], size=8.5, padding=2)
+    if not table["cliques"].any():
+        style.say_empty(axes, "No clique")
     axes.set_ylim(0, 1.3 * max(1, table["cliques"].max()))
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     axes.legend(loc="upper right", ncols=2)
@@ -93,6 +95,8 @@ def _draw_sectors(axes: Axes, table: pd.DataFrame, sectors: pd.Series) -> None:
     names = [f"{style.literal(name, width=28)} ({n:,})" for name, n in shown["stocks"].items()]
     axes.set_yticks(rows, names)
     axes.invert_yaxis()
+    if not table["cliques"].any():
+        style.say_empty(axes, "No clique lies within one sector")
     axes.set(title="C. 3-cliques within one sector", xlabel="Cliques", ylabel="Sector (stocks)")
     axes.set_xlim(0, 1.05 * max(1, shown["cliques"].max(), expected.fillna(0).max()))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))

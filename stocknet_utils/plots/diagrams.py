@@ -13,7 +13,7 @@ from matplotlib.path import Path
 
 from stocknet_utils.networks.signed import SignedNetwork
 from stocknet_utils.plots import style
-from stocknet_utils.plots.network import sector_legend
+from stocknet_utils.plots.network import add_legend, sector_legend
 
 _MOST_NEIGHBOURS = 12
 _LABEL_BOX = {"fc": "white", "ec": "none", "pad": 0.8}
@@ -62,7 +62,7 @@ def draw_diagram(axes: Axes, graph: nx.Graph, *, weights: bool = False, named: b
             x, y = start + along / 2 + bend * 0.6 * np.array([along[1], -along[0]])
             text = _number(link["weight"], "g")
             axes.text(x, y, text, ha="center", va="center", size=8.5, c=colour, bbox=_LABEL_BOX)
-    axes.scatter(*points.T, s=(2 * radius) ** 2, c="white", edgecolors=style.INK, zorder=3)
+    axes.plot(*points.T, "o", ms=2 * radius, mfc="white", mec=style.INK, clip_on=False)
     for ticker, (x, y) in place.items() if named else ():
         axes.text(x, y, style.literal(ticker, width=4), ha="center", va="center_baseline")
     axes.set(aspect="equal", xlim=(-1.2, 1.2), ylim=(points[:, 1].min() - 0.22, 1.2))
@@ -108,7 +108,7 @@ def plot_neighbourhood(
             axes.text(side * 1.35, 0, "No stock", ha="center", va="center", c=style.MUTED)
         for k, (other, coefficient) in enumerate(kept.items()):
             y = (len(kept) - 1) / 2 - k
-            _draw_spoke(axes, side, y, coefficient)
+            _draw_spoke(axes, side, y, coefficient, gap=0.13 + 0.023 * min(len(ticker), 12))
             axes.plot(side, y, "o", ms=9, c=colours[other])
             label = other if names[other] == other else f"{other}: {names[other]}"
             align = "right" if side < 0 else "left"
@@ -118,15 +118,14 @@ def plot_neighbourhood(
     axes.set(xlim=(-2.15, 2.15), ylim=(-rows / 2, rows / 2 + 1.1))
     axes.set_axis_off()
     present = {style.literal(sector, width=26) for sector in sectors[shown]}
-    if handles := [line for line in sector_legend(sectors) if line.get_label() in present]:
-        figure.legend(handles=handles, loc="outside lower center", ncols=4)
+    add_legend(figure, [line for line in sector_legend(sectors) if line.get_label() in present])
     return figure
 
 
-def _draw_spoke(axes: Axes, side: int, y: float, coefficient: float) -> None:
+def _draw_spoke(axes: Axes, side: int, y: float, coefficient: float, *, gap: float) -> None:
     """An arrow that runs left to right between the centre and a neighbour at (side, y)."""
     colour = style.POSITIVE if coefficient > 0 else style.NEGATIVE
-    route = [(side * x, y * rise) for x, rise in ((0.96, 1), (0.62, 1), (0.4, 1), (0.2, 0.25))]
+    route = [(side * x, y) for x in (0.96, 0.62, 0.31 + gap / 2)] + [(side * gap, y / 4)]
     codes = [Path.MOVETO, Path.LINETO, Path.CURVE3, Path.CURVE3]
     if side > 0:
         route, codes = route[::-1], [Path.MOVETO, Path.CURVE3, Path.CURVE3, Path.LINETO]

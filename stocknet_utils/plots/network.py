@@ -19,7 +19,7 @@ from stocknet_utils.plots import style
 from stocknet_utils.plots.layout import Kind, layout
 from stocknet_utils.plots.ribbons import ring_routes
 
-__all__ = ["draw_network", "layout", "plot_network", "sector_legend"]
+__all__ = ["add_legend", "draw_network", "layout", "plot_network", "sector_legend"]
 
 _MAX_RING_TICKERS = 260
 _MAX_SPREAD_TICKERS = 40
@@ -63,8 +63,7 @@ def plot_network(
     ]
     if not ring and sectors is not None:
         handles += sector_legend(sectors)
-    if handles:
-        figure.legend(handles=handles, loc="outside lower center", ncols=min(4, len(handles)))
+    add_legend(figure, handles)
     return figure
 
 
@@ -132,6 +131,15 @@ def sector_legend(sectors: pd.Series) -> list[Line2D]:
     ]
 
 
+def add_legend(figure: Figure, handles: list[Line2D]) -> None:
+    """Put a legend under a figure, in as many columns as its longest labels allow."""
+    if handles:
+        widest = sorted(len(str(handle.get_label())) for handle in handles)[-4:]
+        figure.legend(
+            handles=handles, loc="outside lower center", ncols=4 if sum(widest) <= 90 else 3
+        )
+
+
 def _is_ring(positions: pd.DataFrame) -> bool:
     return bool(np.allclose(np.hypot(positions["x"], positions["y"]), 1))
 
@@ -158,14 +166,15 @@ def _draw_spread(
 ) -> NDArray:
     """Draw the stocks wherever they lie, and return a straight route for each link."""
     points, ends = positions.to_numpy(), _ends(graph, positions)
-    area = np.clip((6500 if labels else 2000) / len(points), 2, 70)
+    area = np.clip(6500 / len(points), 6, 70) * (1 if labels else 0.35)
     start, stop = points[ends[:, 0]], points[ends[:, 1]]
     if graph.is_directed():
         stop = start + 0.93 * (stop - start)
     degrees = np.bincount(ends.ravel(), minlength=len(points))
     sizes = area * np.sqrt((degrees + 0.5) / (degrees.mean() + 0.5))
     colours = groups.map(palette).tolist()
-    axes.scatter(*points.T, s=sizes, c=colours, edgecolors="white", linewidths=0.3, zorder=4)
+    rim = 0.3 if area > 10 else 0
+    axes.scatter(points[:, 0], points[:, 1], sizes, colours, edgecolors="white", lw=rim, zorder=4)
     axes.margins(0.05)
     if labels:
         _name_hubs(axes, positions, degrees)
@@ -214,7 +223,7 @@ def _draw_ring(
     if len(points) <= _MAX_RING_TICKERS:
         colours = groups.map(palette).tolist()
         area = size**2 * (0.55 if labels else 0.12)
-        axes.scatter(*(1.008 * points.T), s=area, c=colours, linewidths=0, zorder=4)
+        axes.scatter(1.008 * points[:, 0], 1.008 * points[:, 1], area, colours, lw=0, zorder=4)
     for ticker, (x, y), angle in (
         zip(positions.index, points, angles, strict=True) if tickers else ()
     ):
@@ -290,7 +299,7 @@ def _draw_links(axes: Axes, graph: nx.Graph, curves: NDArray, thin_as: int, *, l
             LineCollection(list(lines), colors=colour, lw=width, alpha=alpha, **look)
         )
         if graph.is_directed():
-            heads = _arrowheads(lines, head)
+            heads = list(_arrowheads(lines, head))
             axes.add_collection(PolyCollection(heads, fc=colour, lw=0, alpha=alpha**0.3, **look))
 
 

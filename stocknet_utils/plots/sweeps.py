@@ -14,7 +14,7 @@ from matplotlib.ticker import PercentFormatter
 from stocknet_utils.networks.signed import SignedNetwork
 from stocknet_utils.plots import style
 from stocknet_utils.plots.layout import layout
-from stocknet_utils.plots.network import draw_network, plot_network, sector_legend
+from stocknet_utils.plots.network import add_legend, draw_network, plot_network, sector_legend
 
 PENALTY_LABEL = "Penalty λ"
 _ON_WHITE: dict[str, Any] = {"frameon": True, "edgecolor": "none", "framealpha": 0.9}
@@ -36,8 +36,7 @@ def plot_thinning(networks: Sequence[SignedNetwork], sectors: pd.Series | None =
     for axes, network, graph in zip(panels[0], networks, graphs, strict=True):
         draw_network(axes, graph, sectors, positions=positions, thin_as=fullest.number_of_edges())
         axes.set_title(f"λ = {network.penalty:.3g}: {network.n_links:,} links", loc="center")
-    if handles:
-        figure.legend(handles=handles, loc="outside lower center", ncols=4)
+    add_legend(figure, handles)
     return figure
 
 
@@ -92,6 +91,9 @@ def plot_consistency(
     axes.plot(sweep["quadrant_3"], c=style.NEGATIVE, lw=1.2, label="Both negative (III)")
     axes.set(title="D. Every penalty", xlabel=PENALTY_LABEL, ylabel="Share of linked pairs")
     axes.set_ylim(-0.02, 1.03)
+    if not sweep["pairs"].any():
+        axes.set_xticks([])
+        style.say_empty(axes, "No link")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.legend(loc="best", **_ON_WHITE)
     mark_penalty(axes, penalty, sweep.index)

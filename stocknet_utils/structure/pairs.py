@@ -34,7 +34,7 @@ def correlation_bands(corr: pd.DataFrame) -> pd.DataFrame:
 
 
 def extreme_pairs(corr: pd.DataFrame) -> list[tuple[str, str]]:
-    """The pairs whose correlations are the highest, the lowest and the nearest to zero.
+    """The pairs whose correlations are the highest, the lowest and, of the rest, the nearest to 0.
 
     Examples
     --------
@@ -44,5 +44,7 @@ def extreme_pairs(corr: pd.DataFrame) -> list[tuple[str, str]]:
     """
     values = pair_correlations(corr)
     first, second = np.triu_indices(len(corr), 1)
-    picks = (values.argmax(), values.argmin(), np.abs(values).argmin())
+    picks, sizes = [values.argmax(), values.argmin()], np.abs(values)
+    sizes[picks] = np.inf
+    picks.append(sizes.argmin())
     return [(corr.index[first[k]], corr.index[second[k]]) for k in picks]

@@ -114,7 +114,7 @@ class Recipe:
         """
         prices = null_prices(self._prices, "shuffled", seed=seed)
         data = prices if self.series == "levels" else log_returns(prices)
-        params = Parameters(links=self.default_network.n_links)
+        params = Parameters.from_values({"links": self.default_network.n_links})
         return replace(self, data=data, published_model=False, _params=params, _prices=prices)
 
     @property
@@ -152,7 +152,7 @@ def lasso_recipe(panel: Panel, params: Parameters | None = None) -> Recipe:
     >>> recipe.description, recipe.network.n_links
     ('log returns with standard scaling', 100)
     """
-    params = params or Parameters()
+    params = params or Parameters.from_values({})
     asx = panel.source == "asx"
     series = params.series or ("levels" if asx else "returns")
     scaling = params.scaling or ("paper" if asx and series == "levels" else "standard")
