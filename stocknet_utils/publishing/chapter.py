@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
 import networkx as nx
@@ -26,6 +26,9 @@ from ..plots.style import use_style
 from ..studies.parallel import use_scheduler
 from . import scorecard
 from .outputs import DPI, as_html, plain, render_figure, table_html, write_csv
+
+if TYPE_CHECKING:
+    from ..explorers.page import Explorer
 
 __all__ = ["Chapter", "plain"]
 
@@ -72,7 +75,7 @@ class Chapter:
         self.on_papers_data = all(
             self._options[key] == papers_data.get(key) for key in ("data", "start", "end")
         )
-        self._numbered: dict[str, list[str]] = {"Figure": [], "Table": []}
+        self._numbered: dict[str, list[str]] = {"Figure": [], "Table": [], "Explorer": []}
         self._scores: dict[str, pd.DataFrame] = {}
         use_style()
         use_scheduler(self.params.scheduler)
@@ -135,6 +138,21 @@ class Chapter:
             raw=True,
         )
         _show("caption", {"text/html": f"<p><b>{label}.</b> {as_html(caption)}</p>"})
+
+    def explorer(self, explorer: "Explorer", name: str, *, caption: str) -> None:
+        """Show an interactive view with its number and caption, and save it as a page.
+
+        The PDF and the slides show its still picture, so the caption must suit both.
+        """
+        if path := self._result(f"{name}.html"):
+            explorer.save(path)
+        label = self._label("Explorer", name)
+        figure = (
+            f'<figure class="chapter-figure" style="margin-inline: 0">{explorer.to_html()}'
+            f'<figcaption><p><b class="caption-number">{label}.</b> {as_html(caption)}</p>'
+            "</figcaption></figure>"
+        )
+        _show("explorer", {"text/html": figure, "text/plain": explorer.alt}, name=name)
 
     def table(
         self,

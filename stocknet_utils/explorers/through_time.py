@@ -1,0 +1,112 @@
+"""The signed network of one window after another, with a slider for the date."""
+
+from collections.abc import Hashable, Sequence
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from ..networks.signed import SignedNetwork
+from ..plots.layout import layout
+from ..studies.rolling import RollingNetworks
+from .packing import (
+    byte_budget,
+    network_bytes,
+    pack_networks,
+    pack_ring,
+    pack_stocks,
+    place_of,
+    thin,
+)
+from .page import Explorer
+from .stills import rings_still
+
+# The measures that can be drawn above the slider: title, and whether it is a percentage.
+_CURVES = {
+    "volatility": ("Market volatility", True),
+    "density": ("Density", True),
+    "negative_share": ("Negative share", True),
+    "sector_share": ("Links within a sector", True),
+    "tree_length": ("MST length", False),
+    "stocks": ("Stocks", False),
+}
+
+
+def explore_through_time(
+    rolling: RollingNetworks,
+    sectors: pd.Series | None = None,
+    *,
+    names: pd.Series | None = None,
+    query: Hashable | None = None,
+) -> Explorer:
+    """Explore the LASSO network of each window. A stock keeps its place while it is listed.
+
+    Where all the windows would make the page too large, the slider stops at evenly spaced ones,
+    and the view says so.
+
+    Parameters
+    ----------
+    rolling : RollingNetworks
+        From ``rolling_networks``.
+    sectors, names : Series, optional
+        By ticker, such as ``history.stocks["sector"]`` and ``history.stocks["name"]``.
+    query : str, optional
+        The stock that is chosen at the start.
+
+    Examples
+    --------
+    >>> from stocknet_utils.data.panel import load_history
+    >>> from stocknet_utils.studies.rolling import rolling_networks
+    >>> rolling = rolling_networks(load_history(end="2018-12-31"), span=100, step=100)
+    >>> explore_through_time(rolling).view
+    'time'
+    """
+    held = [snapshot.network.tickers for snapshot in rolling.snapshots]
+    tickers = rolling.tickers[rolling.tickers.isin(held[0].append(held[1:]))]
+    chosen = None if query is None else place_of(query, tickers)
+    sizes = network_bytes([s.network.n_links for s in rolling.snapshots], len(tickers))
+    wildest = int(rolling.measures["volatility"].argmax())
+    kept = thin(sizes, byte_budget(len(tickers)), keep=wildest)
+    snapshots, measures = [rolling.snapshots[k] for k in kept], rolling.measures.iloc[kept]
+    networks = [snapshot.network for snapshot in snapshots]
+    positions = layout(_lasting_links(networks, tickers), sectors, kind="ring")
+    labels = [f"{snapshot.end:%Y-%m-%d}" for snapshot in snapshots]
+    data = {
+        "stocks": pack_stocks(tickers, sectors, names),
+        "angles": pack_ring(positions),
+        "networks": pack_networks(networks, tickers),
+        "labels": labels,
+        "firstDates": [f"{snapshot.start:%Y-%m-%d}" for snapshot in snapshots],
+        "windows": len(rolling.snapshots),
+        "curves": [
+            {
+                "title": title,
+                "percent": percent,
+                "values": [None if np.isnan(value) else value for value in measures[name].tolist()],
+            }
+            for name, (title, percent) in _CURVES.items()
+            if measures[name].notna().any()
+        ],
+        "start": 0,
+        "query": chosen,
+    }
+    shown = sorted({0, int(np.searchsorted(kept, wildest)), len(kept) - 1})
+    still = rings_still({labels[k]: networks[k] for k in shown}, positions, sectors)
+    alt = "Stocks on a ring, joined by " + "; ".join(
+        f"{networks[k].n_links:,} links in the window to {labels[k]}" for k in shown
+    )
+    return Explorer("time", "The network through time", data, still, f"{alt}.")
+
+
+def _lasting_links(networks: Sequence[SignedNetwork], tickers: pd.Index) -> nx.Graph:
+    """The links that most windows have, three a stock, which decide who stands beside whom."""
+    codes = []
+    for network in networks:
+        places, links = tickers.get_indexer(network.tickers), network.matrix.tocoo()
+        codes.append(places[links.row] * len(tickers) + places[links.col])
+    pairs, windows = np.unique(np.concatenate(codes), return_counts=True)
+    lasting = pairs[np.argsort(-windows, kind="stable")[: 3 * len(tickers)]]
+    graph = nx.empty_graph(tickers)
+    targets, sources = np.divmod(lasting, len(tickers))
+    graph.add_edges_from(zip(tickers[targets], tickers[sources], strict=True))
+    return graph
