@@ -47,7 +47,7 @@ def plot_neighbourhood(
         Labels by ticker, for the colours.
     """
     figure, (left, right) = style.subplots(
-        1, 2, height=4.7, subplot_kw={"projection": "3d", "computed_zorder": False}
+        1, 2, height=4.4, subplot_kw={"projection": "3d", "computed_zorder": False}
     )
     colours = pd.Series(style.MUTED, market.points.index)
     if sectors is not None:
@@ -114,7 +114,7 @@ def plot_rates(rates: pd.DataFrame, label: str) -> Figure:
 def _frame(axes: Any, view: Projection, title: str) -> None:
     axes.set_title(title)
     axes.view_init(elev=22, azim=-58)
-    axes.set_box_aspect((1, 1, 0.9), zoom=0.86)
+    axes.set_box_aspect((1, 1, 0.9), zoom=0.93)
     for axis, (name, share) in zip(
         (axes.xaxis, axes.yaxis, axes.zaxis), view.shares.items(), strict=True
     ):
