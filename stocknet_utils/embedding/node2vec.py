@@ -80,7 +80,7 @@ def node2vec(
     --------
     >>> import networkx as nx
     >>> two_groups = nx.barbell_graph(5, 0)  # nodes 0 to 4 and 5 to 9, joined by one link
-    >>> node2vec(two_groups, dim=4).odd_one_out([0, 1, 2, 9])
+    >>> print(node2vec(two_groups, dim=4).odd_one_out([0, 1, 2, 9]))
     9
     """
     if engine not in ("counts", "gensim"):

@@ -1,0 +1,93 @@
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+import stocknet_utils as sn
+from stocknet_utils.data.parameters import Parameters
+from stocknet_utils.embedding.hyperparameters import PAPER_POINT
+from stocknet_utils.embedding.scores import cluster_scores
+from stocknet_utils.studies import tuning as module
+from stocknet_utils.studies.tuning import DEFAULT_GRID, retest, tune_node2vec, tune_panel
+
+GRAPH = nx.ring_of_cliques(8, 5)
+LABELS = pd.DataFrame({"sector": np.arange(40) // 10, "industry": np.arange(40) // 5})
+GRID = {"dim": [1, 16], "window": [1, 5]}
+
+
+@pytest.fixture(scope="module")
+def tuning():
+    return tune_node2vec(GRAPH, LABELS, grid=GRID)
+
+
+def test_the_default_grid_varies_all_six_around_the_papers_point():
+    assert np.prod([len(values) for values in DEFAULT_GRID.values()]) >= 100
+    for name, value in PAPER_POINT.items():
+        assert value in DEFAULT_GRID[name]
+        assert len(DEFAULT_GRID[name]) > 1
+
+
+def test_any_run_can_be_repeated_from_its_row(tuning):
+    assert len(tuning.runs) == 4 * 3 * 2
+    assert tuning.runs["seed"].nunique() == 12
+    run = tuning.runs.to_dict("records")[2]
+    vectors = sn.node2vec(GRAPH, **{name: run[name] for name in [*PAPER_POINT, "seed"]}).vectors
+    assert cluster_scores(vectors, LABELS, seed=run["seed"]).at[run["level"], "ami"] == run["ami"]
+
+
+def test_points_are_ranked_by_the_mean_over_levels_and_seeds(tuning):
+    table = tuning.table
+    np.testing.assert_allclose(table["v_measure"], table[["sector", "industry"]].mean(axis=1))
+    assert table["v_measure"].is_monotonic_decreasing
+    assert (tuning.best["dim"], tuning.ranked(-1)["dim"]) == (16, 1)
+    assert tuning.place_of(tuning.ranked(2)) == 2
+    assert tuning.place_of(PAPER_POINT | {"p": 7}) is None
+    assert sn.node2vec(GRAPH, **tuning.best).vectors.shape == (40, 16)
+    worst = tuning.runs[tuning.runs["point"] == table.index[-1]].groupby("seed")["v_measure"].mean()
+    spread = table.iloc[-1][["lowest", "highest", "seed_sd"]]
+    assert spread.tolist() == pytest.approx([worst.min(), worst.max(), worst.std()])
+    assert tuning.by_level(-1)["v_measure"].mean() == pytest.approx(worst.mean())
+    assert tuning.effects()["dim", 1] == pytest.approx(table.query("dim == 1")["v_measure"].mean())
+
+
+@pytest.mark.slow
+def test_the_number_of_jobs_changes_nothing(tuning):
+    assert tune_node2vec(GRAPH, LABELS, grid=GRID, jobs=2).runs.equals(tuning.runs)
+
+
+def test_one_scan_serves_later_calls_until_a_setting_changes(monkeypatch, tmp_path):
+    monkeypatch.setenv("STOCKNET_CACHE", str(tmp_path))
+    calls = []
+    monkeypatch.setattr(module, "tune_node2vec", lambda *_, **options: calls.append(options))
+    used = sn.load(last_rows=60)
+    used.returns.corr(), used.stocks.loc[used.stocks.index[0]]
+    tune_panel(used, Parameters())
+    tune_panel(sn.load(last_rows=60), Parameters(jobs=2, query="TEC01"))
+    assert len(calls) == 1
+    tune_panel(used, Parameters(seed=1))
+    tune_panel(sn.load(last_rows=61), Parameters())
+    assert len(calls) == 3
+
+
+def test_a_retest_scores_each_period_on_its_own_tree():
+    panels = {"long": sn.load(last_rows=500), "short": sn.load(last_rows=12)}
+    quick = {"walks_per_node": 5, "walk_length": 20}
+    scores = retest({"poor": quick | {"dim": 1}, "good": quick}, panels, seeds=2)["ami"]
+    assert scores["long", "good"] > scores["long", "poor"] + 0.1
+    assert scores["long", "good"] > scores["short", "good"] + 0.1
+
+
+@pytest.mark.parametrize(
+    ("labels", "options", "message"),
+    [
+        (LABELS, {"grid": {"dims": [2]}}, "dims"),
+        (LABELS, {"grid": {"dim": []}}, "list of values"),
+        (LABELS, {"grid": {"dim": 8}}, "list of values"),
+        (LABELS, {"grid": {"window": [2, 2.5]}}, "window"),
+        (LABELS, {"seeds": 0}, "seeds"),
+        (LABELS * 0, {}, "two classes"),
+    ],
+)
+def test_bad_input_is_refused(labels, options, message):
+    with pytest.raises(sn.InputError, match=message):
+        tune_node2vec(GRAPH, labels, **options)
