@@ -80,7 +80,7 @@ def _tally(scores: pd.DataFrame) -> str:
             "This book was built on other data or settings than the papers', so the scorecard "
             "gives no verdicts. `make papers` builds it with them."
         )
-    tally = ", ".join(f"**{n}** {_badge(v)}" for n, v in zip(counts, _VERDICTS, strict=True))
+    tally = ", ".join(f"{_badge(v)} ({n})" for n, v in zip(counts, _VERDICTS, strict=True))
     return f"Verdicts on {sum(counts)} of the {len(published())} published figures: {tally}."
 
 
@@ -137,7 +137,7 @@ def _parameters(notebooks: Sequence[Notebook]) -> str:
             meaning += f" One of {', '.join(f'`{choice}`' for choice in choices)}."
         default = "" if field.default is None else f"`{field.default}`"
         rows.append([f"`{name}`", default, meaning, where])
-    return _table(["Parameter", "Default", "Meaning", "Chapters"], rows)
+    return div(_table(["Parameter", "Default", "Meaning", "Chapters"], rows), "wide-table")
 
 
 def _choices(name: str) -> list[str]:

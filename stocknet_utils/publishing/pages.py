@@ -42,7 +42,7 @@ def chapter_page(
 def placeholder_page(source: NotebookNode, name: str) -> NotebookNode:
     """Stands in for a chapter that ``--only`` left out, so that links to it still work."""
     prose = "\n".join(cell.source for cell in source.cells if cell.cell_type == "markdown")
-    notice = f"This build left the chapter out. `stocknet build --only {name}` adds it."
+    notice = f"This build left the chapter out. Add `--only {name}` to run it too."
     headings = re.findall(r"^###? .*", prose, re.M)
     text = "\n\n".join([f"# {title(source)}", div(notice, "output-needs"), *headings])
     return new_notebook(cells=[new_markdown_cell(text)], metadata=source.metadata)
