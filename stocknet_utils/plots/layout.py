@@ -86,13 +86,30 @@ def _chain(affinity: NDArray) -> NDArray:
 
 
 def _spread(linked: sparse.csr_array) -> NDArray:
-    """Stress majorization, started from a radial drawing of a spanning tree."""
+    """Draw each connected piece by itself, and set the pieces in rows, the deepest first."""
+    n_pieces, piece_of = csgraph.connected_components(linked)
+    pieces = [np.flatnonzero(piece_of == piece) for piece in range(n_pieces)]
+    drawings = [_untangle(linked[members][:, members]) for members in pieces]
+    boxes = np.array([np.ptp(drawing, axis=0) + 1 for drawing in drawings])
+    row_width = max(boxes[:, 0].max(), 1.3 * np.sqrt(boxes.prod(axis=1).sum()))
+    points, left, top, bottom = np.empty((len(piece_of), 2)), 0.0, 0.0, 0.0
+    for piece in np.argsort(-boxes[:, 1], kind="stable"):
+        width, depth = boxes[piece]
+        if left + width > row_width:
+            left, top = 0.0, bottom
+        points[pieces[piece]] = drawings[piece] - drawings[piece].min(axis=0) + (left, top - depth)
+        left, bottom = left + width, min(bottom, top - depth)
+    points -= (points.max(axis=0) + points.min(axis=0)) / 2
+    # Just inside the unit circle, which is kept for rings.
+    return 0.99 * points / (np.linalg.norm(points, axis=1).max() or 1)
+
+
+def _untangle(linked: sparse.csr_array) -> NDArray:
+    """Stress majorization of one piece, started from a radial drawing of a spanning tree."""
     n_stocks = linked.shape[0]
-    if n_stocks == 1:
-        return np.zeros((1, 2))
+    if n_stocks <= 2:
+        return np.column_stack([np.arange(n_stocks), np.zeros(n_stocks)])
     hops = csgraph.shortest_path(linked, unweighted=True).astype(np.float32)
-    apart = np.isinf(hops)
-    hops[apart] = max(2, 0.6 * hops[~apart].max())
     points = _radial(linked, hops).astype(np.float32)
     np.fill_diagonal(hops, np.inf)
     weights, reach = hops**-2, 1 / hops
@@ -103,9 +120,7 @@ def _spread(linked: sparse.csr_array) -> NDArray:
         target = (weights - push) @ points + push.sum(axis=1, keepdims=True) * points
         points += 0.9 * (target / total - points)  # a full step can swing back and forth
     points = points - points.mean(axis=0)
-    points = points @ np.linalg.eigh(points.T @ points)[1][:, ::-1]  # the long axis lies flat
-    points -= (points.max(axis=0) + points.min(axis=0)) / 2
-    return points.astype(float) / np.linalg.norm(points, axis=1).max()
+    return points @ np.linalg.eigh(points.T @ points)[1][:, ::-1]  # the long axis lies flat
 
 
 def _radial(linked: sparse.csr_array, hops: NDArray) -> NDArray:
@@ -113,9 +128,6 @@ def _radial(linked: sparse.csr_array, hops: NDArray) -> NDArray:
     n_stocks = linked.shape[0]
     root = int(hops.sum(axis=1).argmin())
     order, parents = csgraph.breadth_first_order(linked, root)
-    unreached = np.setdiff1d(np.arange(n_stocks), order)
-    parents[unreached] = root
-    order = np.concatenate([order, unreached])
     sizes = np.ones(n_stocks)
     for stock in order[:0:-1]:
         sizes[parents[stock]] += sizes[stock]

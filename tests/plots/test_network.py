@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
@@ -58,6 +60,15 @@ def test_odd_graphs_get_a_place_for_each_stock(graph, kind):
     positions = layout(graph, kind=kind)
     assert np.isfinite(positions).all(axis=None) and (pdist(positions) > 0.05).all()
     plot_network(graph, kind=kind).canvas.draw()
+
+
+def test_separate_pieces_do_not_overlap():
+    trees = [nx.random_labeled_tree(size, seed=0) for size in (40, 15, 9, 4, 2, 2, 1)]
+    graph = nx.disjoint_union_all(trees)
+    positions = layout(graph, kind="spread")
+    pieces = [positions.loc[list(piece)] for piece in nx.connected_components(graph)]
+    for one, other in combinations(pieces, 2):
+        assert ((one.max() < other.min()) | (other.max() < one.min())).any()
 
 
 def test_bad_requests_are_refused():
