@@ -45,6 +45,7 @@ parts:
           - file: book/api/embeddings
           - file: book/api/tests
           - file: book/api/time
+          - file: book/api/explorers
       - file: book/references
   - caption: Guide
     chapters:

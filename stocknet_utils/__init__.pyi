@@ -14,6 +14,9 @@ from .embedding.scores import cluster_scores as cluster_scores
 from .embedding.scores import neighbour_precision as neighbour_precision
 from .embedding.vectors import Embedding as Embedding
 from .embedding.walks import random_walks as random_walks
+from .explorers.embedding import explore_embedding as explore_embedding
+from .explorers.network import explore_network as explore_network
+from .explorers.through_time import explore_through_time as explore_through_time
 from .networks.correlation import correlation as correlation
 from .networks.filtered import knn_graph as knn_graph
 from .networks.filtered import mst as mst
