@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.linalg import orthogonal_procrustes
 
 from stocknet_utils.data.errors import InputError
+from stocknet_utils.embedding.vectors import unit_rows
 
 MIN_SHARED_STOCKS = 3
 MIN_PERIODS_TO_MOVE = 4  # two before and two after: a single odd period is not a move
@@ -191,5 +192,4 @@ def _padded(vectors: pd.DataFrame, dim: int) -> pd.DataFrame:
 
 
 def _unit(vectors: pd.DataFrame) -> pd.DataFrame:
-    lengths = np.linalg.norm(vectors, axis=1)
-    return vectors.div(np.where(lengths > 0, lengths, 1), axis=0)
+    return pd.DataFrame(unit_rows(vectors.to_numpy(float)), vectors.index)

@@ -89,7 +89,7 @@ def plot_survival(survival: pd.DataFrame, span: int, period: str) -> Figure:
 
 def plot_crisis_trees(crisis: CrisisTest, sectors: pd.Series | None = None) -> Figure:
     """The MST of a usual spell beside that of the crisis."""
-    figure, panels = style.subplots(1, 2, height=4.9)
+    figure, panels = style.subplots(1, 2, height=4.6)
     trees = [
         (crisis.usual_tree, f"A usual spell, to {crisis.usual_end:%Y-%m-%d}"),
         (crisis.crisis_tree, f"The crisis, to {crisis.end:%Y-%m-%d}"),
@@ -97,7 +97,7 @@ def plot_crisis_trees(crisis: CrisisTest, sectors: pd.Series | None = None) -> F
     for axes, (tree, title) in zip(panels, trees, strict=True):
         draw_network(axes, tree, sectors)
         axes.set_title(title, loc="center")
-        axes.set_anchor("N")
+        axes.set_adjustable("datalim")
     if sectors is not None:
         figure.legend(handles=sector_legend(sectors), loc="outside lower center", ncols=4)
     return figure
@@ -112,14 +112,19 @@ def plot_crisis_spells(crisis: CrisisTest) -> Figure:
         for axes, (measure, name) in zip(row, MEASURE_NAMES.items(), strict=True):
             axes.scatter(others["volatility"], others[measure], 14, TREE, label="Other spells")
             axes.scatter(own["volatility"], own[measure], 60, CRISIS, marker="D", label="Crisis")
-            axes.set(xscale="log", ylabel=name)
+            axes.set_ylabel(name)
             axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
             if measure == "hub_share":
                 axes.yaxis.set_major_formatter(_percent)
         row[0].set_title(series.capitalize())
+    volatility = crisis.spells["volatility"]
     for axes in panels[-1]:
         axes.set_xlabel("Market volatility, a year")
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 4)))
+        if volatility.max() > 5 * volatility.min():
+            axes.set_xscale("log")
+            axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 4)))
+        else:
+            axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         axes.xaxis.set_major_formatter(_percent)
         axes.xaxis.set_minor_formatter(NullFormatter())
     figure.legend(*panels[0, 0].get_legend_handles_labels(), loc="outside upper right", ncols=2)
