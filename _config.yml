@@ -56,6 +56,7 @@ sphinx:
     html_css_files: [content.css, site.css]
     html_math_renderer: katex
     html_static_path: [book/_static]
+    html_use_index: false  # search covers it
     html_theme_options:
       logo: {text: Stock Networks}
       navbar_persistent: []  # with the default, the menu button does nothing on a phone
