@@ -30,6 +30,7 @@ _TILE = 128
 _FREQUENT_SHARE = 0.02  # of the pairs of either node, so a node has few frequent partners
 _SMOOTHING_ROUNDS = 4
 _START_LENGTH = 2.0
+_SHORT_START_LENGTH = 0.3  # few nodes leave dimensions unused, where a long start stays as noise
 _START_OFFSET = 2.0
 _TAKEN = np.float32(-1)
 
@@ -118,7 +119,8 @@ def _smooth_start(loss: _Loss, dim: int, rng: np.random.Generator) -> np.ndarray
     for _ in range(_SMOOTHING_ROUNDS):
         start += loss.frequent @ start / totals
         start -= start.mean(axis=0)
-    start *= _START_LENGTH / (np.linalg.norm(start, axis=1, keepdims=True) + np.float32(1e-9))
+    length = _START_LENGTH if len(start) > _TILE else _SHORT_START_LENGTH
+    start *= length / (np.linalg.norm(start, axis=1, keepdims=True) + np.float32(1e-9))
     # Most pairs never meet, so a typical product must be negative: shift the two sets apart.
     offset = np.float32(_START_OFFSET / dim**0.5)
     return np.stack([start + offset, start - offset])

@@ -12,7 +12,7 @@ from mpl_toolkits.mplot3d import proj3d
 
 from stocknet_utils.embedding.vectors import Projection
 from stocknet_utils.plots import style
-from stocknet_utils.plots.network import sector_legend
+from stocknet_utils.plots.network import add_legend, sector_legend
 
 _DENSITY = LinearSegmentedColormap.from_list("density", [style.FAINT, style.SERIES[0]])
 
@@ -53,7 +53,7 @@ def plot_neighbourhood(
     if sectors is not None:
         palette = style.sector_colours(sectors)
         colours = sectors.reindex(colours.index).astype(object).map(palette).fillna(style.FAINT)
-        figure.legend(handles=sector_legend(sectors), loc="outside lower center", ncols=4)
+        add_legend(figure, sector_legend(sectors))
 
     def dots(axes: Any, points: pd.DataFrame, **look: Any) -> None:
         fill = colours[points.index].tolist()
@@ -114,7 +114,7 @@ def plot_rates(rates: pd.DataFrame, label: str) -> Figure:
 def _frame(axes: Any, view: Projection, title: str) -> None:
     axes.set_title(title)
     axes.view_init(elev=22, azim=-58)
-    axes.set_box_aspect((1, 1, 0.9), zoom=0.93)
+    axes.set_box_aspect((1, 1, 0.9), zoom=0.89)
     for axis, (name, share) in zip(
         (axes.xaxis, axes.yaxis, axes.zaxis), view.shares.items(), strict=True
     ):

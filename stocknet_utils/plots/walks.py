@@ -11,7 +11,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from stocknet_utils.plots import style
-from stocknet_utils.plots.network import sector_legend
+from stocknet_utils.plots.network import add_legend, sector_legend
 
 
 def plot_tree_statistics(tree: nx.Graph, correlations: pd.DataFrame) -> Figure:
@@ -88,8 +88,8 @@ def plot_sentences(walks: pd.DataFrame, sectors: pd.Series | None = None) -> Fig
     axes.set_yticks(range(n_walks), [str(row + 1) for row in range(n_walks)])
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    if sectors is not None and palette:
-        figure.legend(handles=sector_legend(sectors), loc="outside lower center", ncols=4)
+    if sectors is not None:
+        add_legend(figure, sector_legend(sectors))
     return figure
 
 
