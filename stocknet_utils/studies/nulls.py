@@ -290,7 +290,7 @@ class _NullMarket:
 
         Those are uncorrelated with the market and sum to zero each day. Without the same
         constraints the draws have noisier betas and higher correlations than the data, and a
-        market that has one factor and nothing else is rejected.
+        market that has one factor and nothing else is often rejected.
         """
         residuals = rng.permuted(self.residuals, axis=0)
         residuals -= np.outer(self.market, self.market @ residuals)

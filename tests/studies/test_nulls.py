@@ -70,8 +70,9 @@ def test_p_values_are_calibrated_where_the_null_is_true(null):
     assert 0.05 < smallest.mean() <= 0.23  # ties can only lower the rate from 0.2
 
 
-def test_market_null_is_calibrated_for_the_share_of_negative_correlations():
-    """This statistic is the one that plainly shuffled residuals get wrong."""
+@pytest.mark.parametrize(("n_stocks", "n_days"), [(20, 100), (150, 40)])
+def test_market_null_is_calibrated_for_the_share_of_negative_correlations(n_stocks, n_days):
+    """Plainly shuffled residuals get it wrong: too low with few stocks, too high with few days."""
     rng = np.random.default_rng(0)
 
     def negative(prices):
@@ -79,7 +80,7 @@ def test_market_null_is_calibrated_for_the_share_of_negative_correlations():
 
     values = []
     for _ in range(40):
-        prices = unlinked_prices("market", rng, n_stocks=60)
+        prices = unlinked_prices("market", rng, n_stocks, n_days)
         draws = [negative(null_prices(prices, "market", seed=rng)) for _ in range(9)]
         values.append(p_value(negative(prices), draws, side="high"))
     assert np.mean(values) == pytest.approx(0.55, abs=0.14)
