@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from ..embedding.vectors import Projection
 from ..networks.signed import SignedNetwork
 from ..plots import style
-from ..plots.network import draw_network, sector_legend
+from ..plots.network import add_legend, draw_network, sector_legend
 
 
 def rings_still(
@@ -19,7 +19,7 @@ def rings_still(
 ) -> bytes:
     """A few stops of a slider side by side, each under its title."""
     with mpl.rc_context():
-        figure = _figure(height=3.9 if len(networks) == 3 else 4.6)
+        figure = _figure(height=4.1 if len(networks) == 3 else 4.6)
         most = max(network.n_links for network in networks.values())
         panels = figure.subplots(1, len(networks), squeeze=False)[0]
         for axes, (title, network) in zip(panels, networks.items(), strict=True):
@@ -61,8 +61,8 @@ def _figure(*, height: float) -> Figure:
 
 
 def _finish(figure: Figure, sectors: pd.Series | None) -> bytes:
-    if sectors is not None and (handles := sector_legend(sectors)):
-        figure.legend(handles=handles, loc="outside lower center", ncols=4, fontsize=8)
+    if sectors is not None:
+        add_legend(figure, sector_legend(sectors))
     picture = io.BytesIO()
     with warnings.catch_warnings():
         # The live view has the browser's fonts; boxes in the still are no cause for alarm.

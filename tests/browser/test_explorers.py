@@ -33,7 +33,8 @@ INK = """canvas => {
     const {data} = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
     const found = [0, 0];
     for (let k = 0; k < data.length; k += 4) {
-        if (data[k + 3] > 40 && Math.abs(data[k] - data[k + 2]) > 90) found[+(data[k] > data[k + 2])]++;
+        const warmth = data[k] - data[k + 2];
+        if (data[k + 3] > 40 && Math.abs(warmth) > 90) found[+(warmth > 0)]++;
     }
     return found;
 }"""
@@ -306,6 +307,14 @@ def test_each_view_fits_follows_the_theme_and_prints_its_still(show, explorers, 
     tab.emulate_media(media="print")
     assert tab.locator("img").is_visible()
     assert not tab.locator("canvas").is_visible()
+
+
+def test_full_screen_and_back(show, explorers):
+    tab = show(explorers["network"])
+    for state in ("document.fullscreenElement", "!document.fullscreenElement"):
+        tab.get_by_text("Full screen").click()
+        tab.wait_for_function(state)
+    assert tab.locator("canvas").is_visible()
 
 
 def test_several_on_a_page_keep_apart(visit, explorers, tmp_path):

@@ -2,7 +2,7 @@
 // Users' text reaches the page only as text nodes, attribute values and canvas text.
 
 const TURN = 2 * Math.PI;
-const FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, sans-serif';
+const FONT = '-apple-system, "Segoe UI", Roboto, "Liberation Sans", sans-serif';
 const ARRAYS = { int16: Int16Array, uint16: Uint16Array, float32: Float32Array, float64: Float64Array };
 
 const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
@@ -40,15 +40,33 @@ function fill(element, ...children) {
 function define(tag, build) {
   if (customElements.get(tag)) return;
   customElements.define(tag, class extends HTMLElement {
+    #theme = null;
+    #restyle = () => this.#theme?.changed();
+    #system = matchMedia("(prefers-color-scheme: dark)");
+    #page = new MutationObserver(this.#restyle);
+
     connectedCallback() {
+      if (!this.shadowRoot) this.#start();
+      // The book marks its theme on <html>, and JupyterLab on <body>.
+      for (const marked of [document.documentElement, document.body]) this.#page.observe(marked, { attributes: true });
+      this.#system.addEventListener("change", this.#restyle);
+      this.#restyle();
+    }
+
+    disconnectedCallback() {
+      this.#page.disconnect();
+      this.#system.removeEventListener("change", this.#restyle);
+    }
+
+    #start() {
       const source = this.parentElement.querySelector('script[type="application/json"]');
-      if (this.shadowRoot || !source) return;
       const root = el(".explorer");
       const still = this.parentElement.querySelector("img");
       const shadow = this.attachShadow({ mode: "open" });
       shadow.append(el("style", {}, STYLE), root);
       const data = JSON.parse(source.textContent);
-      fill(root, build(data, watchTheme(root, data.stocks.colours)));
+      this.#theme = themeOf(root, data.stocks.colours);
+      fill(root, build(data, this.#theme), el(".foot", {}, legend(data.stocks), fullScreenButton(this)));
       if (still) shadow.append(still);
       // The page around may have shortcuts for the same keys.
       root.addEventListener("keydown", (event) => event.ctrlKey || event.metaKey || event.stopPropagation());
@@ -56,9 +74,9 @@ function define(tag, build) {
   });
 }
 
-/** The colours of the page around, kept up to date. `listeners` are called after a change. */
-function watchTheme(root, sectorColours) {
-  const theme = { listeners: [] };
+/** The colours of the page around. The stage sets `redraw`. */
+function themeOf(root, sectorColours) {
+  const theme = {};
   theme.read = () => {
     const style = getComputedStyle(root);
     theme.text = style.color;
@@ -79,8 +97,11 @@ function watchTheme(root, sectorColours) {
     });
     theme.sectors.forEach(({ fill }, group) => root.style.setProperty(`--sector-${group}`, fill));
   };
-  // However a page switches its theme, the text changes colour, and that ends a transition.
-  root.addEventListener("transitionend", () => theme.listeners.forEach((listener) => listener()));
+  theme.changed = () => {
+    if (getComputedStyle(root).color === theme.text) return;
+    theme.read();
+    theme.redraw();
+  };
   theme.read();
   return theme;
 }
@@ -129,7 +150,7 @@ function stage(theme, stocks, { label, paint, stockAt, onPick, onKey }) {
     if (!event.ctrlKey && !event.metaKey && !event.altKey && onKey(event.key)) event.preventDefault();
   });
   new ResizeObserver(redraw).observe(canvas);
-  theme.listeners.push(redraw);
+  theme.redraw = redraw;
   return { element, canvas, redraw };
 }
 
@@ -233,6 +254,10 @@ function readout() {
     },
   };
 }
+
+const fullScreenButton = (host) =>
+  document.fullscreenEnabled &&
+  el("button", { type: "button", onclick: () => (host.matches(":fullscreen") ? document.exitFullscreen() : host.requestFullscreen()) }, "Full screen");
 
 const legend = ({ sectors }) =>
   sectors.length > 0 && sectors.length <= 24 &&

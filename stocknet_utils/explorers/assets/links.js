@@ -148,10 +148,11 @@ function linkExplorer(data, theme, view) {
     for (const { source } of links) arrows[source]++;
     const hubs = range(count).filter((stock) => arrows[stock]).sort((a, b) => arrows[b] - arrows[a]).slice(0, 10);
     const extra = view.overview?.(now, before, choose) ?? {};
+    const named = links.length > 20 ? hubs : [...new Set(links.flatMap(({ source, target }) => [source, target]))];
     const unknown = finder.value.trim() && noMatch(finder.value);
     return {
       summary: unknown ? unknown.textContent : "",
-      labels: extra.labels?.length ? extra.labels : hubs.map((stock) => ({ stock })),
+      labels: extra.labels?.length ? extra.labels : named.map((stock) => ({ stock })),
       parts: [
         unknown || el("p.note", {}, links.length ? "Choose a stock, here or on the ring, to see its arrows." : "No link is left."),
         extra.parts,
@@ -197,7 +198,6 @@ function linkExplorer(data, theme, view) {
     el(".summary", {}, counts, view.beside),
     bar.element,
     el(".main", {}, picture.element, text.element),
-    legend(stocks),
   ];
   return { elements, chart: bar.chart };
 }

@@ -82,6 +82,5 @@ function build(data, theme) {
       ["Analogy: a", "is to b", "as c"].map((label, k) => field(label, terms[k], ".wide")),
       el("button", {}, "is to what?")),
     el(".main", {}, map.element, text.element),
-    legend(stocks),
   ];
 }

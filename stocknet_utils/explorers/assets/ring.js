@@ -6,6 +6,12 @@ const BAND = 15;
 const polar = (angle, radius) => [radius * Math.sin(angle), -radius * Math.cos(angle)];
 const turnBetween = (from, to) => ((to - from + 1.5 * TURN) % TURN) - Math.PI;
 
+/** The point 0.6 of the way along a cubic curve, and the curve's direction there. */
+function pastHalfway(points) {
+  const mix = (weights) => [0, 1].map((axis) => points.reduce((sum, point, k) => sum + weights[k] * point[axis], 0));
+  return [...mix([0.064, 0.288, 0.432, 0.216]), ...mix([-0.16, -0.32, 0.12, 0.36])];
+}
+
 function ring(stocks, angles, theme) {
   const count = angles.length;
   const order = range(count).sort((a, b) => angles[a] - angles[b]);
@@ -72,7 +78,7 @@ function ring(stocks, angles, theme) {
         const [[x, y], [fromX, fromY]] = [points.at(-1), points.at(-2)];
         pen.globalAlpha = faded ? alpha : Math.sqrt(alpha);
         pen.beginPath();
-        arrowhead(pen, x, y, x - fromX, y - fromY, head);
+        arrowhead(pen, ...(bundled ? [x, y, x - fromX, y - fromY] : pastHalfway(points)), head);
         pen.fill();
       }
     }
@@ -85,13 +91,12 @@ function ring(stocks, angles, theme) {
     links.forEach(({ source, target, sign }) => {
       const points = loop(angles[source], angles[target], target === chosen ? 0.16 : 0.3);
       if (source === chosen) for (const k of [1, 2]) points[k][0] += 0.04 * points[k][1]; // parts a two-way pair
-      const mix = (weights) => [0, 1].map((axis) => points.reduce((sum, point, k) => sum + weights[k] * point[axis], 0));
       pen.strokeStyle = pen.fillStyle = sign > 0 ? theme.positive : theme.negative;
       pen.lineWidth = weight;
       pen.setLineDash(sign > 0 ? [] : [5, 3]);
       trace(pen, points);
       pen.beginPath();
-      arrowhead(pen, ...mix([0.064, 0.288, 0.432, 0.216]), ...mix([-0.25, -0.28, 0.17, 0.36]), 4 + 3 * weight);
+      arrowhead(pen, ...pastHalfway(points), 4 + 3 * weight);
       pen.fill();
     });
     pen.setLineDash([]);

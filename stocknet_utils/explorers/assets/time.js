@@ -27,7 +27,7 @@ function build(data, theme) {
         ...left.map((stock) => ({ stock, struck: true })),
       ],
       parts: [
-        el("p.note.window", {}, `${counted(now.present.length, "stock")}, ${data.firstDates[stop]} to ${labels[stop]}.`),
+        el("p.note.window", {}, `${counted(now.present.length, "stock")}, from ${data.firstDates[stop]}.`),
         list("Entered", entered, ["in", "fresh"]),
         list("Left", left, ["out"]),
       ],
