@@ -1,6 +1,8 @@
-"""Building the book: run what has changed, render it aside, then replace the last good book."""
+"""Building the book: run what has changed, render it aside, then replace the last good book.
 
-import json
+The steps are imported when they are needed, which keeps a build with no changes quick.
+"""
+
 import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,16 +12,11 @@ import joblib
 from rich.console import Console
 
 from ..data.errors import InputError
-from . import scorecard
 from .destination import Destination
-from .execute import Run, run_notebooks
-from .fragments import write_fragments
-from .outputs import write_csv
 from .pdf import find_chromium, write_pdfs
-from .plan import checked_values, digest, hash_files, plan
-from .record import build_record, check_data
-from .site import render_site, site_config, stage_pages
-from .sources import Sources, read_notebook
+from .plan import Run, checked_values, digest, hash_files, plan
+from .record import build_record
+from .sources import Sources, site_config
 
 
 def build_book(
@@ -67,6 +64,9 @@ def build_book(
         runs = [Run(task, destination.private / "runs") for task in plan(sources, values)]
         stale = [run for run in runs if run.task.notebook in wanted and not run.done]
         if stale:
+            from .execute import run_notebooks
+            from .preflight import check_data
+
             data = check_data([run.task for run in stale])
             console.print(f"Running {len(stale)} of {len(runs)} notebooks from {sources.root}")
             run_notebooks(_slowest_first(stale, sources), data, cores=cores, console=console)
@@ -77,10 +77,11 @@ def build_book(
         if not stale and destination.holds(key):
             console.print("Nothing has changed.")
         else:
+            from .assembly import assemble
+
             with destination.workshop() as workshop:
                 console.print("Rendering pages and slides")
-                built = _assemble(sources, runs, record, workshop, pdf=pdf)
-                render_site(config, workshop / "stage", built / "html")
+                built = assemble(sources, runs, record, config, workshop, pdf=pdf)
                 if chromium:
                     console.print("Printing the PDF")
                     write_pdfs(sources, built / "html", built / "pdf", chromium)
@@ -94,24 +95,3 @@ def _slowest_first(runs: Sequence[Run], sources: Sources) -> list[Run]:
     first = (sources.config["stocknet"] or {}).get("run_first", [])
     rank = {name: place for place, name in enumerate(first)}
     return sorted(runs, key=lambda run: rank.get(run.task.notebook.name, len(rank)))
-
-
-def _assemble(
-    sources: Sources, runs: Sequence[Run], record: Mapping[str, Any], workshop: Path, *, pdf: bool
-) -> Path:
-    """Gather notebooks and results in a folder laid out like ``--out``, and set the stage."""
-    built, stage = workshop / "built", workshop / "stage"
-    (built / "notebooks").mkdir(parents=True)
-    for run in runs:
-        shutil.copy(run.notebook_path, built / "notebooks")
-        shutil.copytree(run.folder / "results", built / "results", dirs_exist_ok=True)
-    scores = scorecard.collect(built / "results")
-    write_csv(scores, built / "results" / "scorecard.csv")
-    (built / "results" / "build.json").write_text(json.dumps(record, indent=2), encoding="utf-8")
-
-    executed = {run.task.notebook.stem: read_notebook(run.notebook_path) for run in runs}
-    stage_pages(sources, executed, built, stage, pdf=pdf)
-    write_fragments(sources, executed, record, scores, stage)
-    for name in ("scorecard.csv", "build.json"):
-        shutil.copy(built / "results" / name, built / "html" / "downloads")
-    return built

@@ -2,8 +2,12 @@
 
 import ast
 from collections.abc import Iterator
+from pathlib import Path
 
+import nbformat
 from nbformat import NotebookNode
+
+from ..data.errors import InputError
 
 
 def tagged(cell: NotebookNode, *tags: str) -> bool:
@@ -37,3 +41,11 @@ def names_in(code: str, use: type[ast.expr_context]) -> set[str]:
     """The variables that code assigns (``ast.Store``) or reads (``ast.Load``)."""
     names = (node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name))
     return {node.id for node in names if isinstance(node.ctx, use)}
+
+
+def read_notebook(path: Path) -> nbformat.NotebookNode:
+    """Read a notebook, or say why that fails."""
+    try:
+        return nbformat.read(path, as_version=4)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path} cannot be read as a notebook: {error}") from None

@@ -11,7 +11,6 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -25,39 +24,13 @@ from papermill.translators import PythonTranslator
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from .cells import tagged
+from .cells import read_notebook, tagged
 from .errors import BuildError
-from .plan import Task, for_publication, input_paths
-from .sources import read_notebook
+from .plan import Run, Task, for_publication, input_paths
 from .student import with_lenient_checks
 
 RUNS_KEPT = 3  # of each notebook, so that going back to other data costs nothing
 _THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
-
-
-@dataclass(frozen=True)
-class Run:
-    """A task's place in the store of runs. The folder exists only once the run has succeeded."""
-
-    task: Task
-    store: Path
-
-    @property
-    def folder(self) -> Path:
-        return self.store / self.task.notebook.stem / self.task.key
-
-    @property
-    def notebook_path(self) -> Path:
-        return self.folder / self.task.notebook.path.name
-
-    @property
-    def done(self) -> bool:
-        return self.notebook_path.exists()
-
-    @property
-    def data(self) -> dict[str, Any]:
-        """The description of the data that the notebook was run on."""
-        return json.loads((self.folder / "data.json").read_bytes())
 
 
 def run_notebooks(

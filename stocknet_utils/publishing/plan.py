@@ -38,6 +38,31 @@ class Task:
     key: str
 
 
+@dataclass(frozen=True)
+class Run:
+    """A task's place in the store of runs. The folder exists only once the run has succeeded."""
+
+    task: Task
+    store: Path
+
+    @property
+    def folder(self) -> Path:
+        return self.store / self.task.notebook.stem / self.task.key
+
+    @property
+    def notebook_path(self) -> Path:
+        return self.folder / self.task.notebook.path.name
+
+    @property
+    def done(self) -> bool:
+        return self.notebook_path.exists()
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """The description of the data that the notebook was run on."""
+        return json.loads((self.folder / "data.json").read_bytes())
+
+
 def plan(sources: Sources, values: Mapping[str, Any]) -> list[Task]:
     """A task for each chapter. Each of the checked values reaches the notebooks that declare it."""
     hash_input = functools.cache(_hash_input)  # every chapter reads the same few files

@@ -1,8 +1,6 @@
 """Assembling the site: the stage, Sphinx, the slides and the downloads."""
 
-import copy
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -14,33 +12,14 @@ from typing import Any
 import nbformat
 import yaml
 
-from ..data.errors import InputError
+from .cells import read_notebook
 from .errors import BuildError
 from .pages import chapter_page, placeholder_page
 from .pdf import WITH_SOLUTIONS
 from .slides import deck_name, write_deck
-from .sources import Sources, files_under, read_notebook
+from .sources import Sources, files_under
 
 _JUPYTER_BOOK = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
-
-
-def site_config(sources: Sources, repository: str | None) -> dict[str, Any]:
-    """``_config.yml``, with launch buttons if a repository address is set there or given."""
-    config = copy.deepcopy(sources.config)
-    del config["stocknet"]
-    address = repository or config.get("repository", {}).get("url")
-    if address:
-        address = address.rstrip("/").removesuffix(".git")
-        if not re.fullmatch(r"https://(github|gitlab)\.com/[\w.-]+/[\w.-]+", address):
-            raise InputError(
-                "the repository address must read https://github.com/OWNER/NAME, "
-                "or the same on gitlab.com"
-            )
-        config.setdefault("repository", {})["url"] = address
-        config.setdefault("html", {}).setdefault("use_repository_button", True)
-        binder = {"binderhub_url": "https://mybinder.org", "notebook_interface": "jupyterlab"}
-        config["launch_buttons"] = binder | config.get("launch_buttons", {})
-    return config
 
 
 def stage_pages(

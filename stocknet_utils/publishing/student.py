@@ -10,8 +10,8 @@ import nbformat
 from nbformat.v4 import new_code_cell
 
 from ..data.errors import InputError
-from .cells import names_in, tagged
-from .sources import Sources, read_notebook
+from .cells import names_in, read_notebook, tagged
+from .sources import Sources
 
 
 def new_copy(sources: Sources, folder: Path, *, student: bool = False) -> None:

@@ -4,8 +4,7 @@ import pytest
 from stocknet_utils.data.errors import InputError
 from stocknet_utils.publishing import plan as planning
 from stocknet_utils.publishing.plan import checked_values, plan, read_config
-from stocknet_utils.publishing.site import site_config
-from stocknet_utils.publishing.sources import find_sources
+from stocknet_utils.publishing.sources import find_sources, site_config
 
 EVERY = {"lasso-model", "plain", "other"}
 

@@ -1,0 +1,44 @@
+"""Fetching and checking the data before any notebook starts."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any
+
+from ..data.panel import DEFAULT_ROWS, History, Panel, load, load_history
+from ..data.sources import fetch
+from .chapter import data_request
+from .plan import Task, digest
+
+
+def check_data(tasks: Sequence[Task]) -> dict[str, dict[str, Any]]:
+    """Fetch and check each distinct panel once, and describe it by task key.
+
+    Bad input raises here, in one message, and not in sixteen notebooks.
+    """
+    requests = {task.key: data_request(task.notebook.name, task.params) for task in tasks}
+    for name in sorted({options["data"] for options, _ in requests.values() if options["data"]}):
+        fetch(name, progress=True)
+    described: dict[str, dict[str, Any]] = {}
+    # Whole histories first: their list of moves to answer holds those of every window.
+    for options, whole in sorted(requests.values(), key=lambda request: not request[1]):
+        if digest(options, whole) not in described:
+            data = load_history(**options) if whole else load(**options, last_rows=DEFAULT_ROWS)
+            described[digest(options, whole)] = _describe(data)
+    return {key: described[digest(*request)] for key, request in requests.items()}
+
+
+def _describe(data: Panel | History) -> dict[str, Any]:
+    prices = data.prices
+    content = hashlib.sha256(prices.to_numpy().tobytes())
+    dates = list(prices.index.strftime("%Y-%m-%d"))
+    content.update("\n".join([*prices.columns, *dates, data.stocks.to_csv()]).encode())
+    return {
+        "source": data.source,
+        "title": data.title,
+        "stocks": prices.shape[1],
+        "rows": len(prices),
+        "period": data.period,
+        "first": dates[0] if data.dated else None,
+        "last": dates[-1] if data.dated else None,
+        "sha256": content.hexdigest(),
+    }
