@@ -97,7 +97,7 @@ class Chapter:
         day = pd.Timedelta(days=1)
         span = dates[-1] - dates[0] + 3 * day
         for first in (dates[-1] + day, dates[0] - day - span):
-            period = {"start": str(first.date()), "end": str((first + span).date())}
+            period: dict[str, Any] = {"start": first, "end": first + span}
             try:
                 other = load(**self._options | period)
             except InputError:

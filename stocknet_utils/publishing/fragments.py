@@ -12,11 +12,12 @@ from ..data.parameters import Parameters
 from .cells import mark, outputs_of_kind, title
 from .outputs import plain
 from .pages import div, figure_markdown
-from .scorecard import for_reading, published
+from .scorecard import for_reading
 from .sources import Notebook, Sources
 
 _HERO_FIGURE = "network"
 _HERO_CHAPTER = "lasso-model"
+_HIGHLIGHTS = ("spurious-links", "lasso-embeddings", "portfolios")
 _VERDICTS = ("agrees", "close", "differs")
 
 
@@ -32,7 +33,8 @@ def write_fragments(
     fragments = {
         "source": _source(record["data"]),
         "hero": _hero(chapters, stage),
-        "findings": _findings(chapters),
+        "highlights": _findings([c for c in chapters if c[0].name in _HIGHLIGHTS]),
+        "findings": _findings([c for c in chapters if c[0].name not in _HIGHLIGHTS]),
         "tally": _tally(scores),
         "scorecard": _scorecard(scores),
         "record": _record(record),
@@ -80,8 +82,8 @@ def _tally(scores: pd.DataFrame) -> str:
             "This book was built on other data or settings than the papers', so the scorecard "
             "gives no verdicts. `make papers` builds it with them."
         )
-    tally = ", ".join(f"{_badge(v)} ({n})" for n, v in zip(counts, _VERDICTS, strict=True))
-    return f"Verdicts on {sum(counts)} of the {len(published())} published figures: {tally}."
+    tally = ", ".join(f"{_badge(v)} on {n}" for n, v in zip(counts, _VERDICTS, strict=True))
+    return f"The book recomputes {sum(counts)} of the papers' figures. Its verdict is {tally}."
 
 
 def _scorecard(scores: pd.DataFrame) -> str:
