@@ -19,7 +19,7 @@ from pydantic import (
     model_validator,
 )
 
-from .errors import InputError
+from stocknet_utils.data.errors import InputError
 
 
 def _as_typed(value: Any) -> Any:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
-from .vectors import unit_rows
+from stocknet_utils.embedding.vectors import unit_rows
 
 
 def diffusion_vectors(

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..data.errors import InputError
-from ..networks.correlation import standardise
-from ..networks.lasso import lasso_network
-from ..networks.transforms import damp_factors, normal_scores, remove_market
-from .diffusion import diffusion_vectors
-from .vectors import Embedding
+from stocknet_utils.data.errors import InputError
+from stocknet_utils.embedding.diffusion import diffusion_vectors
+from stocknet_utils.embedding.vectors import Embedding
+from stocknet_utils.networks.correlation import standardise
+from stocknet_utils.networks.lasso import lasso_network
+from stocknet_utils.networks.transforms import damp_factors, normal_scores, remove_market
 
 # Chosen on the S&P 500 of 2013 to 2018, and on nothing else.
 PENALTY_IN_STANDARD_ERRORS = 1.9

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..data.errors import InputError
+from stocknet_utils.data.errors import InputError
 
 
 def standardise(data: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

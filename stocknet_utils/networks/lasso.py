@@ -11,10 +11,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ..data.errors import InputError
-from .correlation import correlation_array, standardise
-from .homotopy import follow_paths
-from .signed import SignedNetwork
+from stocknet_utils.data.errors import InputError
+from stocknet_utils.networks.correlation import correlation_array, standardise
+from stocknet_utils.networks.homotopy import follow_paths
+from stocknet_utils.networks.signed import SignedNetwork
 
 Scaling = Literal["standard", "paper"]
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from ..embedding.vectors import unit_rows
-from ..networks.correlation import correlation
-from ..networks.transforms import remove_market
+from stocknet_utils.embedding.vectors import unit_rows
+from stocknet_utils.networks.correlation import correlation
+from stocknet_utils.networks.transforms import remove_market
 
 
 def nearest_rows(vectors: pd.DataFrame, n: int) -> np.ndarray:

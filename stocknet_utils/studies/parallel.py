@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.progress import track
 from threadpoolctl import threadpool_limits
 
-from ..data.errors import InputError
+from stocknet_utils.data.errors import InputError
 
 Result = TypeVar("Result")
 

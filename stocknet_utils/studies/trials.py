@@ -12,16 +12,16 @@ from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, ward
 from scipy.spatial.distance import squareform
 
-from ..data.errors import InputError
-from ..data.panel import History, Panel
-from ..embedding import recipe
-from ..embedding.diffusion import diffusion_vectors
-from ..embedding.node2vec import node2vec
-from ..embedding.scores import agreement, cluster_scores, scorable_levels
-from ..embedding.tree import correlation_tree
-from ..networks.correlation import correlation, standardise
-from ..networks.transforms import damp_factors, normal_scores, remove_market
-from .parallel import map_seeded
+from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.panel import History, Panel
+from stocknet_utils.embedding import recipe
+from stocknet_utils.embedding.diffusion import diffusion_vectors
+from stocknet_utils.embedding.node2vec import node2vec
+from stocknet_utils.embedding.scores import agreement, cluster_scores, scorable_levels
+from stocknet_utils.embedding.tree import correlation_tree
+from stocknet_utils.networks.correlation import correlation, standardise
+from stocknet_utils.networks.transforms import damp_factors, normal_scores, remove_market
+from stocknet_utils.studies.parallel import map_seeded
 
 Transform = Callable[[pd.DataFrame], pd.DataFrame]
 Method = Callable[[pd.DataFrame, int], pd.DataFrame]
