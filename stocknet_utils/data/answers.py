@@ -10,11 +10,12 @@ import pandas as pd
 from stocknet_utils.data.errors import InputError
 from stocknet_utils.data.jumps import describe_moves
 from stocknet_utils.data.reading.dates import DATE_ORDERS, parse_dates
-from stocknet_utils.data.reading.names import counted, key
+from stocknet_utils.data.reading.names import key
 from stocknet_utils.data.reading.tables import read_table
 from stocknet_utils.data.reading.tickers import match_tickers
 from stocknet_utils.data.report import jump_lines
 from stocknet_utils.data.sources import Source
+from stocknet_utils.data.wording import counted
 
 ACTIONS = ("keep", "splice", "drop")
 

@@ -7,8 +7,8 @@ from stocknet_utils.data.answers import draft_answers, unanswered
 from stocknet_utils.data.errors import InputError
 from stocknet_utils.data.own import Table, own_source
 from stocknet_utils.data.panel import DEFAULT_ROWS, History, unchecked_history
-from stocknet_utils.data.reading.names import counted
 from stocknet_utils.data.rows import Day
+from stocknet_utils.data.wording import counted
 
 
 @dataclass(frozen=True)

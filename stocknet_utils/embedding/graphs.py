@@ -1,6 +1,6 @@
 """From a networkx graph to the checked weights that a walker follows."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 
 from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.wording import listed
 
 NegativeRule = Literal["raise", "drop", "absolute"]
 IsolatedRule = Literal["raise", "drop"]
@@ -67,15 +68,9 @@ def walk_graph(
     if not linked.all():
         if isolated == "raise":
             raise InputError(
-                f"No walk can reach {some_names(list(nodes[~linked]))}: no link of positive "
+                f"No walk can reach {listed(nodes[~linked], 10)}: no link of positive "
                 "weight. Add links, or leave such nodes out with isolated='drop'."
             )
         weights = weights[linked][:, linked]
     weights.sort_indices()
     return WalkGraph(nodes[linked], weights, tuple(nodes[~linked]))
-
-
-def some_names(names: Sequence[Hashable], limit: int = 10) -> str:
-    """List the first few names for a message."""
-    rest = f" and {len(names) - limit} more" if len(names) > limit else ""
-    return ", ".join(map(str, names[:limit])) + rest

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.wording import listed
 
 
 def standardise(data: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -60,6 +61,4 @@ def correlation(data: pd.DataFrame) -> pd.DataFrame:
 
 def _refuse(data: pd.DataFrame, faulty: np.ndarray, fault: str) -> None:
     if faulty.any():
-        names = data.columns[faulty]
-        more = f" and {len(names) - 5} more" if len(names) > 5 else ""
-        raise InputError(f"{', '.join(map(str, names[:5]))}{more}: {fault}")
+        raise InputError(f"{listed(data.columns[faulty], 5)}: {fault}")

@@ -19,6 +19,7 @@ import pandas as pd
 from numba import njit
 
 from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.wording import listed
 
 _ROUNDING = 1e-6  # leaves room for correlations computed in single precision
 
@@ -39,7 +40,7 @@ def checked_matrix(corr: pd.DataFrame) -> np.ndarray:
         raise InputError(f"The correlation table must hold numbers only: {error}.") from None
     missing = (~np.isfinite(matrix)).sum(axis=1)
     if missing.any():
-        names = ", ".join(map(str, corr.index[missing == missing.max()][:10]))
+        names = listed(corr.index[missing == missing.max()], 10)
         raise InputError(
             f"Correlations are missing for {names}. A constant series has none, nor has one with "
             "too few values: leave such stocks out."

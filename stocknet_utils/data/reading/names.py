@@ -82,15 +82,3 @@ def find(header: Sequence[str], names: Iterable[str]) -> list[int]:
     rank = {name: place for place, name in reversed(list(enumerate(names)))}
     found = [column for column, cell in enumerate(header) if key(cell) in rank]
     return sorted(found, key=lambda column: rank[key(header[column])])
-
-
-def listed(items: Iterable[str], most: int = 8) -> str:
-    """The first few items, and how many more there are."""
-    items = list(items)
-    more = f" and {len(items) - most:,} more" if len(items) > most else ""
-    return ", ".join(items[:most]) + more
-
-
-def counted(count: int, noun: str) -> str:
-    """A count with its noun: "1 row", "2,000 rows"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

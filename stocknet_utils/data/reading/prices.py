@@ -14,10 +14,11 @@ from stocknet_utils.data.reading.dates import DATE_ORDERS
 from stocknet_utils.data.reading.files import frame_grid, naming_damage, open_grids, table_files
 from stocknet_utils.data.reading.grid import NoTableError
 from stocknet_utils.data.reading.layout import Layout, find_layout
-from stocknet_utils.data.reading.names import counted, key, listed
+from stocknet_utils.data.reading.names import key
 from stocknet_utils.data.reading.numbers import DECIMALS
 from stocknet_utils.data.reading.quotes import load_columns
 from stocknet_utils.data.reading.returns import BASE, price_index
+from stocknet_utils.data.wording import counted, listed
 
 VALUES = ("prices", "returns", "percent", "log-returns")
 

@@ -13,13 +13,14 @@ from stocknet_utils.data.reading.dates import parse_dates
 from stocknet_utils.data.reading.files import naming_damage
 from stocknet_utils.data.reading.grid import as_text, cell_text, distinct
 from stocknet_utils.data.reading.layout import Layout, Series
-from stocknet_utils.data.reading.names import clean, counted, key, listed
+from stocknet_utils.data.reading.names import clean, key
 from stocknet_utils.data.reading.numbers import (
     DECIMALS,
     decide_decimal,
     is_number,
     parse_numbers,
 )
+from stocknet_utils.data.wording import counted, listed
 
 _CRSP_GAPS = (-44, -55, -66, -77, -88, -99)
 
