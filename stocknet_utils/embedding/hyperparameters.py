@@ -1,9 +1,9 @@
 """Node2Vec's six hyperparameters: the paper's choice, and the values that they may take."""
 
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.errors import InputError, checked_count
 
 Point = dict[str, Any]
 """A value for each hyperparameter, ready for ``node2vec(graph, **point)``."""
@@ -32,10 +32,8 @@ def check_settings(**settings: Any) -> None:
                 raise InputError(
                     f"{name} must lie between {1 / _MAX_BIAS} and {_MAX_BIAS}, not {value!r}."
                 )
-        elif isinstance(value, bool) or not isinstance(value, Integral) or value < _LEAST[name]:
-            raise InputError(
-                f"{name} must be a whole number of at least {_LEAST[name]}, not {value!r}."
-            )
+        else:
+            checked_count(name, value, least=_LEAST[name])
 
 
 def describe(point: Point) -> str:

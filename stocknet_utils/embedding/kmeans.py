@@ -3,7 +3,7 @@
 import numpy as np
 from numba import njit
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.errors import InputError, checked_count
 
 _MAX_ROUNDS = 300
 
@@ -23,8 +23,7 @@ def kmeans(points: np.ndarray, n_clusters: int, *, starts: int = 10, seed: int =
     points = np.asarray(points, dtype=float)
     if not 1 <= n_clusters <= len(points):
         raise InputError(f"{len(points)} points cannot form {n_clusters} clusters.")
-    if starts < 1:
-        raise InputError(f"K-means needs at least one start, not {starts}.")
+    checked_count("starts", starts)
     if not np.isfinite(points).all():
         raise InputError("K-means needs finite vectors.")
     points = points - points.mean(axis=0)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.errors import checked_count
 from stocknet_utils.embedding.diffusion import diffusion_vectors
 from stocknet_utils.embedding.vectors import Embedding
 from stocknet_utils.networks.correlation import standardise
@@ -39,8 +39,7 @@ def embed_stocks(returns: pd.DataFrame, *, dim: int = DIM, seed: int = 0) -> Emb
     >>> embed_stocks(sn.load(start=2021, end=2021).returns)
     Embedding(300 stocks, 64 dimensions)
     """
-    if dim < 1:
-        raise InputError(f"dim must be at least 1, not {dim}")
+    checked_count("dim", dim)
     weights = link_weights(prepare_returns(returns))
     vectors = diffusion_vectors(weights, steps=STEPS, dim=dim, seed=seed)
     return Embedding(pd.DataFrame(vectors, returns.columns))

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr, gammaln
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.errors import InputError, checked_count
 from stocknet_utils.embedding.kmeans import kmeans
 from stocknet_utils.embedding.vectors import unit_rows
 
@@ -110,8 +110,7 @@ def neighbour_precision(
     >>> neighbour_precision(vectors, labels, n_neighbours=1).round(2).loc["sector"].to_dict()
     {'precision': 1.0, 'chance': 0.33, 'best': 1.0}
     """
-    if n_neighbours < 1:
-        raise InputError(f"n_neighbours must be at least 1, not {n_neighbours}.")
+    checked_count("n_neighbours", n_neighbours)
     rows = []
     for points, classes in _labelled(vectors, labels):
         n = min(n_neighbours, len(points) - 1)
@@ -166,8 +165,7 @@ def analogy_accuracy(
     >>> float(analogy_accuracy(vectors, labels).loc["sector", "accuracy"])
     1.0
     """
-    if per_stock < 1:
-        raise InputError(f"per_stock must be at least 1, not {per_stock}.")
+    checked_count("per_stock", per_stock)
     rng = np.random.default_rng(seed)
     rows = []
     for points, classes in _labelled(vectors, labels):

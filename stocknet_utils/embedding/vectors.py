@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.errors import InputError, checked_count
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,8 +69,7 @@ class Embedding:
 
     def project(self, n_components: int = 3) -> "Projection":
         """Project the unit vectors on their first principal components."""
-        if n_components < 1:
-            raise InputError(f"n_components must be at least 1, not {n_components}.")
+        checked_count("n_components", n_components)
         centred = unit_rows(self.vectors)
         centred -= centred.mean(axis=0)
         left, lengths, _ = np.linalg.svd(centred, full_matrices=False)
@@ -93,8 +92,7 @@ class Embedding:
         return [self.vectors.index.get_loc(ticker) for ticker in tickers]
 
     def _nearest(self, tickers: list[Hashable], signs: list[int], n: int) -> pd.Series:
-        if n < 1:
-            raise InputError(f"n must be at least 1, not {n}.")
+        checked_count("n", n)
         rows, unit = self._rows(tickers), unit_rows(self.vectors)
         similarity = unit @ unit_rows(np.array(signs) @ unit[rows])
         ranked = np.argsort(-similarity, kind="stable")

@@ -11,14 +11,13 @@ row counts as the stronger.
 
 import heapq
 from itertools import combinations
-from numbers import Integral
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 from numba import njit
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.errors import InputError, checked_count
 from stocknet_utils.data.wording import listed
 
 _ROUNDING = 1e-6  # leaves room for correlations computed in single precision
@@ -226,7 +225,7 @@ def threshold_graph(
         if not -1 <= threshold <= 1:
             raise InputError(f"threshold must lie between -1 and 1, not {threshold}.")
         links = int(np.triu(matrix >= threshold, 1).sum())
-    count = _checked_count("links", links, len(matrix) * (len(matrix) - 1) // 2)
+    count = checked_count("links", links, least=0, most=len(matrix) * (len(matrix) - 1) // 2)
     return graph_of(ranked_pairs(matrix, count), matrix, corr.columns)
 
 
@@ -254,18 +253,12 @@ def knn_graph(corr: pd.DataFrame, *, k: int | None = None, links: int | None = N
     if (k is None) == (links is None):
         raise InputError("Give either k or links, and not both.")
     if links is None:
-        rounds = _checked_count("k", k, n - 1)
+        rounds = checked_count("k", k, least=0, most=n - 1)
     else:  # k rounds give at least n * k / 2 links
-        rounds = -(-2 * _checked_count("links", links, n * (n - 1) // 2) // n)
+        rounds = -(-2 * checked_count("links", links, least=0, most=n * (n - 1) // 2) // n)
     np.fill_diagonal(matrix, -np.inf)
     chosen = np.argsort(-matrix, axis=1, kind="stable")[:, :rounds].ravel()
     chooser, turn = np.repeat(np.arange(n), rounds), np.tile(np.arange(rounds), n)
     codes = np.minimum(chooser, chosen) * n + np.maximum(chooser, chosen)
     codes = pd.unique(codes[np.lexsort((codes, -matrix[chooser, chosen], turn))])[:links]
     return graph_of(np.column_stack(np.divmod(codes, n)), matrix, corr.columns)
-
-
-def _checked_count(name: str, value: int | None, most: int) -> int:
-    if not isinstance(value, Integral) or not 0 <= int(value) <= most:
-        raise InputError(f"{name} must be a whole number from 0 to {most:,}, not {value!r}.")
-    return int(value)

@@ -87,12 +87,6 @@ def checked_block(n_rows: int, block: int | None) -> int:
     return block
 
 
-def check_draws(draws: int) -> None:
-    """Refuse a number of draws from which nothing can be learned."""
-    if not isinstance(draws, Integral) or draws < 2:
-        raise InputError(f"draws must be a whole number of at least 2, not {draws!r}.")
-
-
 def checked_returns(returns: pd.DataFrame) -> NDArray:
     """Return the standardised values, or refuse price levels, whose rows cannot be resampled."""
     values, _ = standardise(returns)

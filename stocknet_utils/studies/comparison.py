@@ -10,7 +10,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.errors import InputError, checked_count
 from stocknet_utils.embedding.scores import agreement
 from stocknet_utils.networks.correlation import standardise
 from stocknet_utils.networks.methods import Filter, apply_filter, lasso_graph, planar_size
@@ -189,8 +189,7 @@ def split_half_stability(
             f"Two halves need at least 8 rows and two whole blocks; there are {len(returns)} rows "
             f"and a block holds {block}."
         )
-    if splits < 1:
-        raise InputError(f"splits must be at least 1, not {splits}.")
+    checked_count("splits", splits)
     build = partial(
         rival_networks, size=size, measure=measure, market_removed=market_removed, denoised=denoised
     )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.errors import InputError, checked_count
 from stocknet_utils.networks.lasso import Scaling, lasso_network
 from stocknet_utils.networks.signed import SignedNetwork
 from stocknet_utils.studies.parallel import map_seeded
@@ -115,8 +115,7 @@ def direction_study(
     >>> direction_study(n_stocks=20, n_days=200, repeats=2).index.tolist()
     ['leaders', 'baskets', 'chains', 'random']
     """
-    if repeats < 1:
-        raise InputError(f"repeats must be at least 1, not {repeats}.")
+    checked_count("repeats", repeats)
     tasks = [shape for shape, _ in product(SHAPES, range(repeats))]
     shared = n_stocks, n_days, scaling
     rows = map_seeded(_one_market, shared, tasks, seed=seed, jobs=jobs, label="Directions")

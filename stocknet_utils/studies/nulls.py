@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.errors import InputError, checked_count
 from stocknet_utils.data.panel import log_returns
 from stocknet_utils.networks.correlation import correlation_array, standardise
 from stocknet_utils.networks.lasso import Scaling, lasso_network
@@ -16,7 +16,6 @@ from stocknet_utils.structure.cliques import count_triangles
 from stocknet_utils.structure.communities import sector_purity
 from stocknet_utils.structure.consistency import sign_consistency
 from stocknet_utils.structure.overlap import mst_overlap
-from stocknet_utils.studies.bootstrap import check_draws
 from stocknet_utils.studies.parallel import map_seeded
 
 NULLS = ("shuffled", "walks", "market")
@@ -207,7 +206,7 @@ def null_test(
     _check_nulls(nulls)
     if not scalings or not set(scalings) <= set(SCALINGS):
         raise InputError(f"scalings takes the series 'levels' and 'returns', not {list(scalings)}.")
-    check_draws(draws)
+    checked_count("draws", draws, least=2)
     market = _NullMarket.of(prices)
     if sectors is not None:
         sectors = sectors.reindex(prices.columns)

@@ -46,7 +46,7 @@ def map_seeded(
     >>> map_seeded(lambda base, task, rng: base + task, 10, 3)
     [10, 11, 12]
     """
-    todo = range(tasks) if isinstance(tasks, int) else tasks
+    todo = range(tasks) if isinstance(tasks, int | np.integer) else tasks
     generators = np.random.default_rng(seed).spawn(len(todo))
     calls = (
         joblib.delayed(function)(shared, task, rng)

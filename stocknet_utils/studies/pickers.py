@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.errors import InputError, checked_count
 from stocknet_utils.embedding.kmeans import kmeans
 from stocknet_utils.embedding.recipe import embed_stocks
 from stocknet_utils.networks.correlation import correlation
@@ -33,8 +33,7 @@ def portfolio_size(n_stocks: int, holdings: int | None = None) -> int:
     """
     if holdings is None:
         holdings = min(30, max(2, n_stocks // 5))
-    if holdings < 1:
-        raise InputError(f"holdings must be 1 or more, not {holdings}.")
+    checked_count("holdings", holdings)
     return min(holdings, n_stocks)
 
 

@@ -10,13 +10,12 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.errors import InputError, checked_count
 from stocknet_utils.networks.correlation import correlation_array
 from stocknet_utils.networks.lasso import lasso_path
 from stocknet_utils.networks.signed import SignedNetwork
 from stocknet_utils.studies.bootstrap import (
     block_subsample,
-    check_draws,
     checked_block,
     checked_returns,
     resampled,
@@ -185,7 +184,7 @@ def _scorer(
 ) -> Callable[[NDArray], NDArray]:
     """Check the method's own options, and return its function from penalties to scores."""
     if method == "stars":
-        check_draws(subsamples)
+        checked_count("subsamples", subsamples, least=2)
         if not 0 < threshold < 0.5:
             raise InputError(f"threshold must lie between 0 and 0.5, not {threshold}.")
         return partial(_instability, values, subsamples, block, seed, jobs)

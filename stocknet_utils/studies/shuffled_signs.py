@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from stocknet_utils.data.errors import checked_count
 from stocknet_utils.structure.balance import (
     frustration_index,
     shuffle_signs,
@@ -15,7 +16,6 @@ from stocknet_utils.structure.balance import (
 )
 from stocknet_utils.structure.cliques import count_triangles
 from stocknet_utils.structure.frustration import Frustration, bound_frustration
-from stocknet_utils.studies.bootstrap import check_draws
 from stocknet_utils.studies.nulls import p_value
 from stocknet_utils.studies.parallel import map_seeded
 
@@ -76,7 +76,7 @@ def balance_test(
     >>> balance_test(np.outer(camps, camps) - np.eye(10), draws=19).p_values.tolist()
     [0.05, 0.05, 0.05]
     """
-    check_draws(draws)
+    checked_count("draws", draws, least=2)
     matrix = sign_matrix(signs)
     frustration = frustration_index(matrix, seed=seed)
     shuffles = map_seeded(_one_shuffle, matrix, draws, seed=seed, jobs=jobs, label="Shuffled signs")

@@ -8,12 +8,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.errors import InputError, checked_count
 from stocknet_utils.networks.lasso import lasso_network
 from stocknet_utils.networks.signed import SignedNetwork
 from stocknet_utils.studies.bootstrap import (
     block_indices,
-    check_draws,
     checked_block,
     checked_returns,
     resampled,
@@ -120,7 +119,7 @@ def link_stability(
     [[-1.0, 1.0], [-1.0, 1.0]]
     """
     values = checked_returns(returns)
-    check_draws(draws)
+    checked_count("draws", draws, least=2)
     block = checked_block(len(values), block)
     if 2 * block > len(values):
         raise InputError(

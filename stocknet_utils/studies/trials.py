@@ -12,7 +12,7 @@ from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, ward
 from scipy.spatial.distance import squareform
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.errors import InputError, checked_count
 from stocknet_utils.data.panel import History, Panel
 from stocknet_utils.embedding import recipe
 from stocknet_utils.embedding.diffusion import diffusion_vectors
@@ -80,6 +80,7 @@ def score_methods(
     >>> score_methods(periods, {WARD: RIVALS[WARD]})["level"].tolist()
     ['sector', 'industry', 'sub_industry']
     """
+    checked_count("seeds", seeds)
     shared = {name: (panel.returns, label_table(panel)) for name, panel in periods.items()}
     tasks = [
         (period, name, method, seed + offset)
