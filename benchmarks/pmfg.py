@@ -57,7 +57,3 @@ def run() -> list[Row]:
             raise AssertionError(f"{work}: not a maximal planar graph")
         rows.append(Row(work, "stocknet", seconds, "planar, with 3N - 6 links"))
     return rows
-
-
-if __name__ == "__main__":
-    print(*run(), sep="\n")

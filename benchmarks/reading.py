@@ -1,6 +1,5 @@
 """Reading a long price file, beside pandas.read_csv and pivot."""
 
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -48,7 +47,3 @@ def run(n_rows: int = 10_000_000) -> list[Row]:
         Row(work, "stocknet", our_seconds),
         Row(work, "pandas.read_csv and pivot", their_seconds, "the same table"),
     ]
-
-
-if __name__ == "__main__":
-    print(*run(*map(int, sys.argv[1:])), sep="\n")
