@@ -6,7 +6,7 @@ A window is named by the row of its last price, and holds the ``span`` returns u
 from dataclasses import replace
 
 from stocknet_utils.data.errors import InputError
-from stocknet_utils.data.panel import History, Panel
+from stocknet_utils.data.panel import History, Panel, TooFewStocksError
 
 MIN_SPAN = 10
 USUAL_MIN_SPAN = 36  # a default window of weekly or monthly data is stretched to this
@@ -44,7 +44,10 @@ def window_at(history: History, end: int, span: int) -> Panel | None:
     """
     if history.prices.iloc[[end - span, end]].notna().all().sum() < MIN_STOCKS:
         return None
-    panel = history.window(*history.prices.index[[end - span, end]])
+    try:
+        panel = history.window(*history.prices.index[[end - span, end]])
+    except TooFewStocksError:
+        return None
     quoted = history.traded.iloc[end][panel.prices.columns].to_numpy()
     if quoted.sum() < MIN_STOCKS:
         return None

@@ -101,3 +101,10 @@ def test_aligned_embeddings_cover_each_periods_stocks():
     aligned = rolling_embeddings(history_of(changing_market()), span=100)
     assert aligned.groupby(level="period").size().tolist() == [23, 23, 23]
     np.testing.assert_allclose(np.linalg.norm(aligned, axis=1), 1)
+
+
+def test_windows_in_which_the_market_was_closed_are_skipped():
+    prices = MARKET.prices.copy()
+    prices.iloc[121:181] = prices.iloc[120].to_numpy()  # a vendor repeats the last close
+    rolling = rolling_networks(history_of(prices), span=60, step=60)
+    assert rolling.dates.tolist() == prices.index[[60, 120, 240, 300]].tolist()
