@@ -90,7 +90,7 @@ def read_prices(
         if dropped := len(table) - len(prices):
             notes.append(f"Dates with no price at all were dropped ({dropped:,}).")
     else:
-        prices = price_index(table, values, source)
+        prices = price_index(table, values, source, notes)
         kind = {"returns": "returns as fractions", "percent": "returns in percent"}
         notes.append(
             f"The numbers are {kind.get(values, 'log returns')}. Each stock became a price index "

@@ -4,12 +4,13 @@ import numpy as np
 import pandas as pd
 
 from stocknet_utils.data.errors import InputError
+from stocknet_utils.data.wording import listed
 
 BASE = 100.0
 _GAP_CODES = (-99.99, -999.0)  # as in Kenneth French's data library
 
 
-def price_index(table: pd.DataFrame, values: str, source: str) -> pd.DataFrame:
+def price_index(table: pd.DataFrame, values: str, source: str, notes: list[str]) -> pd.DataFrame:
     """Each stock starts at 100 on the date before its first return; a gap stays a gap."""
     table = table.mask(table.isin(_GAP_CODES))
     returns = table.dropna(how="all")
@@ -22,6 +23,11 @@ def price_index(table: pd.DataFrame, values: str, source: str) -> pd.DataFrame:
     if values != "log-returns":
         with np.errstate(divide="ignore"):
             returns = np.log1p(returns / 100 if values == "percent" else returns)
+    if len(ruined := returns.columns[np.isneginf(returns).any()]):
+        notes.append(
+            f"A total loss ends a stock's prices on the date before ({listed(ruined)}), so that "
+            "loss is in no return."
+        )
     index = BASE * np.exp(returns.cumsum())
     started = returns.notna().cummax()
     index = index.mask(started.shift(-1, fill_value=False) & ~started, BASE)

@@ -201,3 +201,10 @@ def test_months_in_an_unnamed_column_below_a_preamble(write):
 def test_prices_in_the_range_of_serial_dates_stay_prices(write):
     text = "Price,Close,\nTicker,005930,000660\nDate,,\n2023-03-01,45000,44986\n"
     assert read_prices(write(text)).iloc[0].to_dict() == {"000660": 44986, "005930": 45000}
+
+
+def test_a_total_loss_ends_the_prices_and_is_named(write):
+    text = "date,A,B\n2023-03-01,0.01,0.02\n2023-03-02,-1,-0.01\n2023-03-03,,0.01\n"
+    prices = read_prices(write(text), values="returns")
+    assert prices["A"].last_valid_index() == pd.Timestamp("2023-03-01")
+    assert any("total loss" in note and "(A)" in note for note in prices.attrs["notes"])
