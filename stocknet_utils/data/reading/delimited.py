@@ -72,6 +72,7 @@ def delimited_grid(path: Path, name: str, stem: str) -> Grid:
     if not whole:
         sample = sample.rstrip(bytes(range(128, 256)))  # do not end inside a character
     matches = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1)
+    # Not best(): it takes some UTF-8 with symbols such as € or ™ for a Japanese code page.
     match = max(matches, key=lambda one: one.encoding == "utf_8", default=None)
     if match is None:
         raise NoTableError(f"{name} is not text in a known encoding. Save it as CSV in UTF-8.")

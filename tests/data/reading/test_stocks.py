@@ -121,3 +121,9 @@ def test_all_four_levels(write):
     stock = read_stocks(write(f"{header}\nA,d,c,b,a\n")).loc["A"]
     assert stock.index.tolist() == ["name", "sector", "industry_group", "industry", "sub_industry"]
     assert stock.tolist() == list("Aabcd")
+
+
+@pytest.mark.parametrize("name", ["Señor €", "Moët®", "X™"])
+def test_utf_8_that_another_encoding_could_also_read(write, name):
+    text = f"ticker,name\nA,{name}\n" + "B,Apple\n" * 3
+    assert read_stocks(write(text))["name"]["A"] == name
