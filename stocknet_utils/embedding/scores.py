@@ -114,7 +114,7 @@ def neighbour_precision(
     rows = []
     for points, classes in _labelled(vectors, labels):
         n = min(n_neighbours, len(points) - 1)
-        nearest = _answers(unit_rows(points), np.arange(len(points))[:, None], [1], n)
+        nearest = nearest_rows(points, n)
         peers = np.bincount(classes)[classes] - 1
         rows.append(
             {
@@ -139,9 +139,14 @@ def shared_neighbours(first: pd.DataFrame, second: pd.DataFrame, *, n_neighbours
     n = min(n_neighbours, len(common) - 1)
     if n < 1:
         raise InputError("Comparing neighbours needs at least one, and two stocks in common.")
-    stocks = np.arange(len(common))[:, None]
-    a, b = (_answers(unit_rows(side.loc[common]), stocks, [1], n) for side in (first, second))
+    a, b = (nearest_rows(side.loc[common], n) for side in (first, second))
     return float((a[:, :, None] == b[:, None, :]).any(axis=2).mean())
+
+
+def nearest_rows(vectors: np.ndarray | pd.DataFrame, n: int) -> np.ndarray:
+    """For each stock, the row numbers of the ``n`` others nearest by cosine, in no order."""
+    stocks = np.arange(len(vectors))[:, None]
+    return _answers(unit_rows(vectors), stocks, [1], min(n, len(vectors) - 1))
 
 
 def analogy_accuracy(

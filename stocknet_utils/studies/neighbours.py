@@ -3,18 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from stocknet_utils.embedding.vectors import unit_rows
+from stocknet_utils.data.errors import InputError, checked_count
+from stocknet_utils.embedding.scores import nearest_rows
 from stocknet_utils.networks.correlation import correlation
 from stocknet_utils.networks.transforms import remove_market
-
-
-def nearest_rows(vectors: pd.DataFrame, n: int) -> np.ndarray:
-    """For each stock, the row numbers of the ``n`` others nearest by cosine, in no order."""
-    unit = unit_rows(vectors)
-    similarity = unit @ unit.T
-    np.fill_diagonal(similarity, -np.inf)
-    n = min(n, len(unit) - 1)
-    return np.argpartition(similarity, -n, axis=1)[:, -n:]
 
 
 def later_correlation(
@@ -28,6 +20,7 @@ def later_correlation(
         By method, and for ``Any two stocks``: the mean correlation of the ``returns``, and of the
         returns ``less market``, over the stocks present in both periods.
     """
+    checked_count("n_neighbours", n_neighbours)
     tickers = next(iter(vectors.values())).index.intersection(later.columns)
     chosen = {name: nearest_rows(rows.loc[tickers], n_neighbours) for name, rows in vectors.items()}
     columns = {}
@@ -57,7 +50,10 @@ def misfits(
     >>> misfits(vectors, pd.Series(list("xxxyyyyy"), vectors.index))["trades like"].to_dict()
     {'D': 'x'}
     """
+    checked_count("n_neighbours", n_neighbours)
     labels = labels.reindex(vectors.index).dropna()
+    if len(labels) < 2:
+        raise InputError("Fewer than two stocks have both a vector and a label.")
     classes, names = pd.factorize(labels)
     n_neighbours = min(n_neighbours, max(int(np.quantile(np.bincount(classes), 0.25)) - 1, 1))
     votes = np.eye(len(names))[classes[nearest_rows(vectors.loc[labels.index], n_neighbours)]]
