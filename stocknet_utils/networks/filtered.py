@@ -156,6 +156,11 @@ def _prim(matrix: np.ndarray, best: np.ndarray, pair: np.ndarray, edges: np.ndar
         newest = pick
 
 
+def planar_size(n_stocks: int) -> int:
+    """The number of links in a PMFG or TMFG: 3N - 6, or fewer if there are not that many pairs."""
+    return max(3 * n_stocks - 6, n_stocks - 1)
+
+
 def tmfg(corr: pd.DataFrame) -> nx.Graph:
     """Triangulated maximally filtered graph: a planar graph of 3N - 6 links, grown greedily.
 
@@ -187,7 +192,7 @@ def tmfg(corr: pd.DataFrame) -> nx.Graph:
 
     for corners in combinations(start, 3):
         offer(*corners)
-    while len(edges) < 3 * n - 6:
+    while len(edges) < planar_size(n):
         _, stock, corners = heapq.heappop(offers)
         if placed[stock]:  # a triangle's gain only falls, so it is renewed when it reaches the top
             offer(*corners)

@@ -13,6 +13,7 @@ from scipy import sparse
 
 from stocknet_utils.data.errors import InputError
 from stocknet_utils.networks.correlation import correlation_array, standardise
+from stocknet_utils.networks.filtered import planar_size
 from stocknet_utils.networks.homotopy import follow_paths
 from stocknet_utils.networks.signed import SignedNetwork
 
@@ -192,7 +193,7 @@ def planar_links(n_stocks: int) -> int:
 
     Among fewer than 11 stocks that would link nearly all pairs, so it is capped at half of them.
     """
-    return max(2, min(2 * (3 * n_stocks - 6), n_stocks * (n_stocks - 1) // 2))
+    return max(2, min(2 * planar_size(n_stocks), n_stocks * (n_stocks - 1) // 2))
 
 
 class _Problem:

@@ -6,7 +6,7 @@ import networkx as nx
 import pandas as pd
 
 from stocknet_utils.data.errors import InputError
-from stocknet_utils.networks.filtered import knn_graph, mst, threshold_graph, tmfg
+from stocknet_utils.networks.filtered import knn_graph, mst, planar_size, threshold_graph, tmfg
 from stocknet_utils.networks.lasso import lasso_network, lasso_path
 from stocknet_utils.networks.pmfg import pmfg
 from stocknet_utils.networks.similarity import Measure, similarity
@@ -14,11 +14,6 @@ from stocknet_utils.networks.similarity import Measure, similarity
 Filter = Literal["mst", "threshold", "pmfg", "tmfg", "knn"]
 
 _SMALLEST_PENALTY = 1e-6
-
-
-def planar_size(n_stocks: int) -> int:
-    """The number of links in a PMFG or TMFG: 3N - 6, or fewer if there are not that many pairs."""
-    return max(3 * n_stocks - 6, n_stocks - 1)
 
 
 def filtered_network(

@@ -14,7 +14,13 @@ import numpy as np
 import pandas as pd
 
 from stocknet_utils.networks.faces import Faces, Route
-from stocknet_utils.networks.filtered import checked_matrix, graph_of, mst_edges, ranked_pairs
+from stocknet_utils.networks.filtered import (
+    checked_matrix,
+    graph_of,
+    mst_edges,
+    planar_size,
+    ranked_pairs,
+)
 
 
 def pmfg(corr: pd.DataFrame) -> nx.Graph:
@@ -52,7 +58,7 @@ def pmfg(corr: pd.DataFrame) -> nx.Graph:
         for a, b in batch[~(refused[i, j] | refused[j, i])].tolist():
             if not (refused[a, b] or refused[b, a]):
                 graph.add_if_planar(a, b)
-        if len(graph.edges) == 3 * n - 6:
+        if len(graph.edges) == planar_size(n):
             break
     return graph_of(np.array(graph.edges), matrix, corr.columns)
 

@@ -13,7 +13,8 @@ import pandas as pd
 from stocknet_utils.data.errors import InputError, checked_count
 from stocknet_utils.embedding.scores import agreement
 from stocknet_utils.networks.correlation import standardise
-from stocknet_utils.networks.methods import Filter, apply_filter, lasso_graph, planar_size
+from stocknet_utils.networks.filtered import planar_size
+from stocknet_utils.networks.methods import Filter, apply_filter, lasso_graph
 from stocknet_utils.networks.similarity import Measure, similarity
 from stocknet_utils.networks.transforms import remove_market
 from stocknet_utils.structure.centrality import degree, hub_share

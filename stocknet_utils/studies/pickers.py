@@ -15,7 +15,7 @@ from stocknet_utils.embedding.kmeans import kmeans
 from stocknet_utils.embedding.recipe import embed_stocks
 from stocknet_utils.networks.correlation import correlation
 from stocknet_utils.networks.filtered import mst
-from stocknet_utils.networks.lasso import lasso_network, planar_links
+from stocknet_utils.networks.lasso import lasso_network
 from stocknet_utils.networks.pmfg import pmfg
 from stocknet_utils.structure.centrality import centrality_score
 
@@ -157,7 +157,7 @@ def _ranking(
     returns = pd.DataFrame(np.frombuffer(values).reshape(-1, len(tickers)), columns=tickers)
     corr = correlation(returns)
     if network == "lasso":
-        graph = lasso_network(returns, links=planar_links(len(tickers))).to_undirected()
+        graph = lasso_network(returns).to_undirected()
     else:
         graph = mst(corr) if network == "mst" else pmfg(corr)
     scores = centrality_score(graph).loc[returns.columns]

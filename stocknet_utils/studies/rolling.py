@@ -291,7 +291,7 @@ def _snapshot(
         "density": network.density,
         "negative_share": counts.negative / counts.links if counts.links else np.nan,
         "balance": count_triangles(network.signs).balanced_share,
-        "sector_share": sector_purity(network.to_undirected(), sectors),
+        "sector_share": sector_purity(network, sectors),
         "sector_chance": chance_purity(sectors),
         **tree_measures(tree),
         "tree_sector_share": sector_purity(tree, sectors),

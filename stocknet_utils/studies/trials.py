@@ -17,11 +17,12 @@ from stocknet_utils.data.panel import History, Panel
 from stocknet_utils.embedding import recipe
 from stocknet_utils.embedding.diffusion import diffusion_vectors
 from stocknet_utils.embedding.node2vec import node2vec
-from stocknet_utils.embedding.scores import agreement, cluster_scores, scorable_levels
+from stocknet_utils.embedding.scores import agreement, cluster_scores
 from stocknet_utils.embedding.tree import correlation_tree
 from stocknet_utils.networks.correlation import correlation, standardise
 from stocknet_utils.networks.transforms import damp_factors, normal_scores, remove_market
 from stocknet_utils.studies.parallel import map_seeded
+from stocknet_utils.studies.tuning import panel_labels
 
 Transform = Callable[[pd.DataFrame], pd.DataFrame]
 Method = Callable[[pd.DataFrame, int], pd.DataFrame]
@@ -30,6 +31,8 @@ Method = Callable[[pd.DataFrame, int], pd.DataFrame]
 OURS, PAPER, FIRST_TRY = "embed_stocks", "Paper 2: Node2Vec on the MST", "Node2Vec on the LASSO"
 WARD = "Ward, normal scores less market"
 _FEWEST_ROWS = 50
+
+label_table = panel_labels
 
 
 def calendar_periods(history: History, most: int = 11) -> dict[str, Panel]:
@@ -49,11 +52,6 @@ def calendar_periods(history: History, most: int = 11) -> dict[str, Panel]:
                 name = f"{first}–{last}" if first < last else str(last)
                 periods[name] = history.window(f"{first}-01-01", f"{last}-12-31")
     return dict(reversed(periods.items())) or {"all rows": history.window()}
-
-
-def label_table(panel: Panel) -> pd.DataFrame:
-    """The panel's levels of labels that can be scored; there may be none."""
-    return scorable_levels(panel.stocks[panel.levels])
 
 
 def score_methods(
@@ -81,7 +79,7 @@ def score_methods(
     ['sector', 'industry', 'sub_industry']
     """
     checked_count("seeds", seeds)
-    shared = {name: (panel.returns, label_table(panel)) for name, panel in periods.items()}
+    shared = {name: (panel.returns, panel_labels(panel)) for name, panel in periods.items()}
     tasks = [
         (period, name, method, seed + offset)
         for period, (_, labels) in shared.items()
