@@ -258,7 +258,7 @@ class _Problem:
 
     def _follow(self, first: int, stop: int, floor: float) -> list[tuple[np.ndarray, ...]]:
         """The kernel's output for a run of stocks, in as many pieces as its room required."""
-        pieces = []
+        pieces: list[tuple[np.ndarray, ...]] = []
         room = 2000  # coefficients a stock
         most_active = min(self.n_stocks - 1, self.most_active + 8)  # rounding can admit a few more
         while first < stop:
