@@ -7,6 +7,7 @@ from stocknet_utils.data.errors import InputError
 from stocknet_utils.data.wording import listed
 
 BASE = 100.0
+_REMNANT = 1e-4
 _GAP_CODES = (-99.99, -999.0)  # as in Kenneth French's data library
 
 
@@ -23,15 +24,16 @@ def price_index(table: pd.DataFrame, values: str, source: str, notes: list[str])
     if values != "log-returns":
         with np.errstate(divide="ignore"):
             returns = np.log1p(returns / 100 if values == "percent" else returns)
-    if len(ruined := returns.columns[np.isneginf(returns).any()]):
+    total_loss = np.isneginf(returns)
+    if len(ruined := returns.columns[total_loss.any()]):
         notes.append(
-            f"A total loss ends a stock's prices on the date before ({listed(ruined)}), so that "
-            "loss is in no return."
+            f"A total loss has no logarithm, so it counts as a loss of {1 - _REMNANT:.2%} and "
+            f"ends the stock's prices ({listed(ruined)})."
         )
-    index = BASE * np.exp(returns.cumsum())
+    index = BASE * np.exp(returns.mask(total_loss, np.log(_REMNANT)).cumsum())
     started = returns.notna().cummax()
     index = index.mask(started.shift(-1, fill_value=False) & ~started, BASE)
-    return index.where(index > 0)  # a total loss ends the listing
+    return index.mask(total_loss.cummax().shift(fill_value=False))
 
 
 def _date_before(dates: pd.DatetimeIndex) -> pd.Timestamp:

@@ -206,5 +206,6 @@ def test_prices_in_the_range_of_serial_dates_stay_prices(write):
 def test_a_total_loss_ends_the_prices_and_is_named(write):
     text = "date,A,B\n2023-03-01,0.01,0.02\n2023-03-02,-1,-0.01\n2023-03-03,,0.01\n"
     prices = read_prices(write(text), values="returns")
-    assert prices["A"].last_valid_index() == pd.Timestamp("2023-03-01")
+    assert prices["A"].last_valid_index() == pd.Timestamp("2023-03-02")
+    assert prices["A"]["2023-03-02"] == pytest.approx(101 * 1e-4)
     assert any("total loss" in note and "(A)" in note for note in prices.attrs["notes"])
