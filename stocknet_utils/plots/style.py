@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 from matplotlib.typing import RcKeyType
 
 # Colours from the colour-blind-safe schemes of Okabe and Ito, and of Paul Tol.
@@ -39,7 +40,7 @@ _SETTINGS: dict[RcKeyType, Any] = {
     "axes.titleweight": "bold",
     "axes.titlelocation": "left",
     "axes.axisbelow": True,
-    "axes.prop_cycle": mpl.cycler(color=SERIES),
+    "axes.prop_cycle": cycler(color=SERIES),
     "grid.color": "#e8eaed",
     "xtick.color": MUTED,
     "ytick.color": MUTED,

@@ -32,8 +32,6 @@ OURS, PAPER, FIRST_TRY = "embed_stocks", "Paper 2: Node2Vec on the MST", "Node2V
 WARD = "Ward, normal scores less market"
 _FEWEST_ROWS = 50
 
-label_table = panel_labels
-
 
 def calendar_periods(history: History, most: int = 11) -> dict[str, Panel]:
     """The last calendar years, each as a checked panel, by name.
