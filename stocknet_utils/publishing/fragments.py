@@ -58,8 +58,12 @@ def _hero(chapters: Sequence[tuple[Notebook, NotebookNode]], stage: Path) -> str
     for chapter, notebook in chapters:
         for figure in outputs_of_kind(notebook, "figure"):
             if (chapter.name, mark(figure)["name"]) == (_HERO_CHAPTER, _HERO_FIGURE):
-                lead = f"[{mark(figure)['label']}](/notebooks/{chapter.path.name})."
-                return figure_markdown(figure, chapter.stem, stage, lead=lead, style="hero")
+                caption = (
+                    "A market as a network. Each dot is a stock. Blue links join stocks that move "
+                    "together, and orange ones stocks that seem to move apart. "
+                    f"[Explore it](/notebooks/{chapter.path.name})."
+                )
+                return figure_markdown(figure, chapter.stem, stage, caption=caption, style="hero")
     return ""
 
 

@@ -49,9 +49,9 @@ def placeholder_page(source: NotebookNode, name: str) -> NotebookNode:
 
 
 def figure_markdown(
-    output: NotebookNode, stem: str, stage: Path, *, lead: str, style: str = ""
+    output: NotebookNode, stem: str, stage: Path, *, caption: str, style: str = ""
 ) -> str:
-    """A figure with alt text, and a caption that starts with ``lead``. Writes its picture."""
+    """A figure with alt text, and a caption in Markdown. Writes its picture."""
     details = mark(output)
     picture = f"figures/{stem}-{re.sub(r'[^A-Za-z0-9_-]', '-', details['name'])}.png"
     (stage / picture).parent.mkdir(parents=True, exist_ok=True)
@@ -61,7 +61,7 @@ def figure_markdown(
         f":alt: {json.dumps(' '.join(details['alt'].split()), ensure_ascii=False)}\n"
         f":width: {output.metadata['image/png']['width']}px\n"
         f":figclass: chapter-figure {style}\n\n"
-        f'<span class="caption-number">{lead}</span> {plain(details["caption"])}\n{_FENCE}'
+        f"{caption}\n{_FENCE}"
     )
 
 
@@ -78,7 +78,8 @@ def _is_shown(output: NotebookNode) -> bool:
 def _for_page(output: NotebookNode, stem: str, stage: Path) -> NotebookNode:
     details = mark(output)
     if details["kind"] == "figure":
-        text = figure_markdown(output, stem, stage, lead=f"{details['label']}.")
+        number = f'<span class="caption-number">{details["label"]}.</span>'
+        text = figure_markdown(output, stem, stage, caption=f"{number} {plain(details['caption'])}")
     elif details["kind"] in ("source", "needs"):
         text = div(output.data["text/markdown"], f"output-{details['kind']}")
     else:
