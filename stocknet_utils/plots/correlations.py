@@ -19,7 +19,7 @@ def plot_correlations(
 
     Price levels are drawn through time, and returns one against the other.
     """
-    figure, panels = style.subplots(2, 2, height=5.8)
+    figure, panels = style.subplots(2, 2, height=6, gridspec_kw={"hspace": 0.08})
     _draw_histogram(panels[0, 0], corr)
     panels[0, 0].set(title="A. All pairs", ylabel="Pairs of stocks")
     for axes, letter, pair in zip(panels.flat[1:], "BCD", pairs, strict=True):
@@ -32,7 +32,8 @@ def plot_correlations(
             axes.set(xlabel="Date", ylabel="Price (start = 100)")
             axes.legend()
         else:
-            colour = style.NEGATIVE if corr.loc[pair] < 0 else style.POSITIVE
+            sign = round(corr.loc[pair], 2)  # as in the title
+            colour = style.NEGATIVE if sign < 0 else style.POSITIVE if sign > 0 else style.MUTED
             axes.scatter(100 * data[pair[0]], 100 * data[pair[1]], s=9, c=colour, alpha=0.5, lw=0)
             axes.set(xlabel=f"Log return of {names[0]} (%)", ylabel=f"Log return of {names[1]} (%)")
     return figure

@@ -42,7 +42,7 @@ def plot_thinning(networks: Sequence[SignedNetwork], sectors: pd.Series | None =
 
 def plot_link_sweep(sweep: pd.DataFrame, *, penalty: float) -> Figure:
     """Paper 1's Figure 2, from a `link_sweep`. Counts are on a log scale that includes zero."""
-    figure, panels = style.subplots(2, 2, height=5.8)
+    figure, panels = style.subplots(2, 2, height=6, gridspec_kw={"hspace": 0.08})
     density, kinds, flips, arrivals = panels.flat
     density.plot(sweep["density"], c=style.INK)
     density.set(title="A. Density", ylabel="Share of possible links", ylim=(0, None))
@@ -81,7 +81,7 @@ def plot_consistency(
     tables: Sequence[tuple[float, pd.DataFrame]], sweep: pd.DataFrame, *, penalty: float
 ) -> Figure:
     """Paper 1's Figure 3, from three (penalty, `pair_table`) and a `consistency_sweep`."""
-    figure, panels = style.subplots(2, 2, height=6.4)
+    figure, panels = style.subplots(2, 2, height=6.6, gridspec_kw={"hspace": 0.08})
     for axes, letter, (value, pairs) in zip(panels.flat, "ABC", tables, strict=False):
         _draw_quadrants(axes, pairs)
         axes.set_title(f"{letter}. λ = {value:.3g}: {len(pairs):,} linked pairs")

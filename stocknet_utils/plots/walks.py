@@ -116,7 +116,7 @@ def plot_similarity_along_tree(similarity: pd.DataFrame) -> Figure:
     axes.plot(similarity["median"], "o-", ms=3.5, label="Median pair")
     band = similarity["low"], similarity["high"]
     axes.fill_between(similarity.index, *band, alpha=0.18, lw=0, label="Middle 80% of pairs")
-    axes.set(xlabel="Links between the two stocks in the tree", ylabel="Cosine similarity")
+    axes.set(xlabel="Steps between the two stocks in the tree", ylabel="Cosine similarity")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend()
     return figure
