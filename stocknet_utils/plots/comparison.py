@@ -19,7 +19,6 @@ def plot_gallery(
     sectors: pd.Series | None = None,
     *,
     columns: int = 3,
-    labels: bool = False,
 ) -> Figure:
     """Several networks of the same stocks, each stock in the same place in all."""
     rows = -(-len(graphs) // columns)
@@ -29,11 +28,26 @@ def plot_gallery(
     for axes in panels.flat:
         axes.set_axis_off()
     for axes, (name, graph) in zip(panels.flat, graphs.items(), strict=False):
-        draw_network(axes, graph, sectors, positions=positions, labels=labels)
+        draw_network(axes, graph, sectors, positions=positions, labels=False)
         title = f"{style.literal(name)}: {graph.number_of_edges():,} links"
-        axes.set_title(title, loc="center", pad=12 if labels else None)
+        axes.set_title(title, loc="center")
     if legend:
         figure.legend(handles=legend, loc="outside lower center", ncols=4)
+    return figure
+
+
+def plot_toys(graphs: Mapping[str, nx.Graph], positions: pd.DataFrame) -> Figure:
+    """Graphs of a few named stocks side by side, each stock in the same place in all."""
+    figure, panels = style.subplots(1, len(graphs), height=2.4, squeeze=False)
+    for axes, (name, graph) in zip(panels.flat, graphs.items(), strict=True):
+        for ends in graph.edges:
+            axes.plot(*positions.loc[list(ends)].to_numpy().T, color=style.POSITIVE, lw=1.5)
+        axes.plot(*positions.to_numpy().T, "o", ms=15, mfc="white", mec=style.INK, clip_on=False)
+        for stock, (x, y) in positions.iterrows():
+            axes.text(x, y, style.literal(stock), ha="center", va="center_baseline", size=9)
+        axes.set_title(f"{style.literal(name)}: {graph.number_of_edges():,} links", loc="center")
+        axes.margins(0.14)
+        axes.set_axis_off()
     return figure
 
 

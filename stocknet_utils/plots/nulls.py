@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import ArrayLike
 
 from stocknet_utils.plots.style import (
@@ -50,7 +50,7 @@ def plot_null_test(test: NullTest, series: str) -> Figure:
     """A panel a statistic: each null's draws as dots, and the observed value as a line."""
     observed, draws = test.observed.loc[series], test.draws.xs(series)
     nulls = draws.index.unique("null")
-    figure, axes = subplots(2, 3, height=4.4, sharey=True)
+    figure, axes = subplots(2, 3, height=4.6, sharey=True, gridspec_kw={"wspace": 0.08})
     for ax, (statistic, value) in zip(axes.flat, observed.items(), strict=False):
         for row, null in enumerate(nulls):
             _strip(ax, row, draws[statistic].xs(null))
@@ -95,30 +95,21 @@ def plot_balance_tests(tests: Mapping[str, BalanceTest]) -> Figure:
 
 
 def plot_split(split: PretendSplit) -> Figure:
-    """Incoming links against the price's spread, and one stock's as its price is divided."""
-    figure, (left, right) = subplots(1, 2, sharey=True)
+    """The arrows into one stock as its price is divided, with a line for each scaling."""
+    figure, ax = subplots(height=3.2)
     for scaling, (label, colour) in _SCALINGS.items():
-        stocks, changes = split.stocks, split.changes.xs(scaling)
-        left.scatter(stocks["deviation"], stocks[scaling], 12, colour, alpha=0.6, linewidths=0)
-        right.plot(changes.index, changes["incoming"], "o-", color=colour, label=label)
-    left.set(
-        title="Every stock",
-        xscale="log",
-        xlabel="Standard deviation of the price",
-        ylabel="Incoming links",
-    )
-    left.yaxis.set_major_locator(MaxNLocator(integer=True))
-    right.set(
+        changes = split.changes.xs(scaling)
+        ax.plot(changes.index, changes["incoming"], "o-", color=colour, label=label, clip_on=False)
+    ax.set(
         title=f"A pretend split of {literal(split.ticker, width=16)}",
         xscale="log",
         xlabel="New shares for one old share",
-        xticks=changes.index,
+        ylabel="Arrows in",
+        ylim=(0, 1.08 * max(split.changes["incoming"].max(), 1)),
     )
-    for ax in (left, right):
-        ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
-        ax.xaxis.set_minor_formatter(NullFormatter())
-    if np.ptp(np.log10(left.get_xlim())) < 1.5:  # too narrow to hold two powers of ten for sure
-        left.set_xscale("linear")
+    ax.set_xticks(changes.index, [f"{ratio:g}" for ratio in changes.index])
+    ax.minorticks_off()
+    ax.yaxis.set_major_locator(MaxNLocator(6, integer=True))
     figure.legend(loc="outside upper center", ncols=2)
     return figure
 

@@ -44,7 +44,7 @@ def test_balance_without_triangles():
 
 def test_ticker_stays_text():
     prices = PRICES.rename(columns={PRICES.columns[0]: "$^$"})
-    assert plot_split(pretend_split(prices, "$^$")).axes[1].get_title("left").endswith(r"\$^\$")
+    assert plot_split(pretend_split(prices, "$^$")).axes[0].get_title("left").endswith(r"\$^\$")
 
 
 @pytest.mark.parametrize("links", [0, 30])
