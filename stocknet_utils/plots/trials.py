@@ -17,7 +17,7 @@ def plot_similarity_blocks(
     figure, panels = subplots(1, len(similarities), height=3.7, sharey=True)
     for axes, (title, table) in zip(panels, similarities.items(), strict=True):
         image = axes.imshow(table, cmap=SIGNED, vmin=-1, vmax=1)
-        axes.set(title=title, xticks=[], yticks=[], xlabel="The same stocks, in the same order")
+        axes.set(title=title, xticks=[], yticks=[])
         axes.spines[:].set_visible(True)
     if sectors is None:
         panels[0].set_ylabel("Stocks")
