@@ -7,6 +7,7 @@ from .data.panel import log_returns as log_returns
 from .data.reading.prices import read_prices as read_prices
 from .data.reading.stocks import read_stocks as read_stocks
 from .data.simulated import simulate_market as simulate_market
+from .embedding.alignment import align_periods as align_periods
 from .embedding.node2vec import node2vec as node2vec
 from .embedding.recipe import embed_stocks as embed_stocks
 from .embedding.scores import analogy_accuracy as analogy_accuracy
@@ -40,6 +41,8 @@ from .structure.consistency import sign_consistency as sign_consistency
 from .structure.links import count_links as count_links
 from .structure.links import link_sweep as link_sweep
 from .structure.overlap import mst_overlap as mst_overlap
+from .studies.allocators import Markowitz as Markowitz
+from .studies.allocators import RiskParityTree as RiskParityTree
 from .studies.backtest import walk_forward as walk_forward
 from .studies.comparison import compare_networks as compare_networks
 from .studies.comparison import rival_networks as rival_networks

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -55,12 +56,12 @@ def plot_scores_by_period(scores: pd.DataFrame, tuned_on: Sequence[str]) -> Figu
 def plot_ablation(changes: pd.DataFrame) -> Figure:
     """The change in score from each alteration (the columns): a dot a period, and their mean."""
     figure, axes = subplots(height=3.2)
-    means = changes.mean().sort_values(ascending=False)
-    axes.barh(means.index, means, height=0.6, color=SERIES[5], label="Mean")
-    rows = np.tile(np.arange(len(means)), len(changes))
-    axes.scatter(changes[means.index].to_numpy().ravel(), rows, 12, INK, label="One period")
+    ordered = changes[changes.mean().sort_values().index].rename_axis(columns=None)
+    sns.barplot(ordered, orient="h", errorbar=None, width=0.6, color=SERIES[5], ax=axes)
+    sns.stripplot(ordered, orient="h", jitter=False, size=4, color=INK, ax=axes)
     axes.axvline(0, color=MUTED, linewidth=1)
     axes.xaxis.set_major_locator(MaxNLocator(6))
     axes.set_xlabel("Change in mean AMI from the full recipe")
-    figure.legend(loc="outside upper right", ncols=2)
+    marks = [axes.patches[0], axes.collections[0]]
+    figure.legend(marks, ["Mean", "One period"], loc="outside upper right", ncols=2)
     return figure

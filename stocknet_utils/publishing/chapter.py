@@ -201,8 +201,8 @@ class Chapter:
         self.say("✓ Right.")
 
     def _say_source(self, data: Panel | History) -> None:
-        dates = data.prices.index
-        text = f"**Data on this page:** {plain(data.title)}; {data.prices.shape[1]:,} stocks"
+        dates, n_stocks = data.prices.index, data.prices.notna().any().sum()
+        text = f"**Data on this page:** {plain(data.title)}; {n_stocks:,} stocks"
         text += f" over {len(dates):,} {data.period}s"
         if data.dated:
             text += f", {dates[0]:%Y-%m-%d} to {dates[-1]:%Y-%m-%d}"
