@@ -46,7 +46,7 @@ class SignedNetwork:
 
     @property
     def links(self) -> pd.DataFrame:
-        """A row a directed link: ``source``, ``target``, ``coefficient`` and ``sign``."""
+        """A row a directed link, with ``source``, ``target``, ``coefficient`` and ``sign``."""
         entries = self.matrix.tocoo()
         return pd.DataFrame(
             {
@@ -59,13 +59,13 @@ class SignedNetwork:
 
     @cached_property
     def signs(self) -> sparse.csr_array:
-        """The paper's B, sparse: the sign of each linked pair. Opposite signs cancel."""
+        """The paper's B, sparse, which holds each linked pair's sign. Opposite signs cancel."""
         directed = self.matrix.sign().astype(int)
         return (directed + directed.T).sign()
 
     @property
     def adjacency(self) -> pd.DataFrame:
-        """The paper's A: ``[j, i]`` is the sign of the arrow from j to i."""
+        """The paper's A, whose ``[j, i]`` is the sign of the arrow from j to i."""
         return self._by_ticker(self.matrix.T.sign().astype(int))
 
     @property

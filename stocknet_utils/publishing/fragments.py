@@ -86,8 +86,8 @@ def _tally(scores: pd.DataFrame) -> str:
             "This book was built on other data or settings than the papers', so the scorecard "
             "gives no verdicts. `make papers` builds it with them."
         )
-    tally = ", ".join(f"{_badge(v)} on {n}" for n, v in zip(counts, _VERDICTS, strict=True))
-    return f"The book recomputes {sum(counts)} of the papers' figures. Its verdict is {tally}."
+    tally = ", ".join(f"{n} × {_badge(v)}" for n, v in zip(counts, _VERDICTS, strict=True))
+    return f"We recomputed {sum(counts)} of the papers' figures. The verdicts: {tally}."
 
 
 def _scorecard(scores: pd.DataFrame) -> str:

@@ -111,7 +111,7 @@ class Backtest:
 
     @cached_property
     def measures(self) -> pd.DataFrame:
-        """A row a portfolio, each random one too: its ``performance``, and its trading.
+        """A row a portfolio, each random one too, with its ``performance``, and its trading.
 
         ``turnover`` is the share that changes hands in a year, the first purchase aside;
         ``holdings`` is the mean number of stocks; ``delistings`` counts those lost while held.

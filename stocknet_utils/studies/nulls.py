@@ -47,7 +47,7 @@ class NullTest:
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """By series, statistic and null: ``observed``, the draws' ``median``, the ends ``low``
+        """By series, statistic and null, ``observed``, the draws' ``median``, the ends ``low``
         and ``high`` of their middle 95%, the two-sided ``p_value``, the number of ``draws`` in
         which the statistic exists, and a ``verdict`` at the 5% level: the observed value lies
         "above", "below" or "within" the null's, or is "undefined".

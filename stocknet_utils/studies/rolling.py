@@ -90,7 +90,7 @@ class RollingNetworks:
 
     @property
     def links(self) -> pd.DataFrame:
-        """All windows' LASSO links: ``date``, ``source``, ``target``, ``coefficient``, ``sign``."""
+        """All windows' tables of :attr:`SignedNetwork.links`, with each window's ``date``."""
         tables = [snapshot.network.links for snapshot in self.snapshots]
         return pd.concat(tables, keys=self.dates).reset_index(0).reset_index(drop=True)
 
