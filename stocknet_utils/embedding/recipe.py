@@ -7,7 +7,8 @@ from scipy import sparse
 from stocknet_utils.data.errors import checked_count
 from stocknet_utils.embedding.diffusion import diffusion_vectors
 from stocknet_utils.embedding.vectors import Embedding
-from stocknet_utils.networks.correlation import standardise
+from stocknet_utils.networks.correlation import correlation_array, standardise
+from stocknet_utils.networks.elastic import elastic_net
 from stocknet_utils.networks.lasso import lasso_network
 from stocknet_utils.networks.transforms import damp_factors, normal_scores, remove_market
 
@@ -65,7 +66,10 @@ def link_weights(
     standardised = standardise(prepared)[0]
     if penalty is None:
         penalty = PENALTY_IN_STANDARD_ERRORS / np.sqrt(len(prepared))
-    beta = lasso_network(pd.DataFrame(standardised), penalty, ridge=ridge).matrix
+    if ridge:
+        beta = elastic_net(correlation_array(standardised), penalty, ridge)
+    else:
+        beta = lasso_network(pd.DataFrame(standardised), penalty).matrix
     weights = (beta + beta.T) / 2
     if not negative_links:
         weights = weights.maximum(0)

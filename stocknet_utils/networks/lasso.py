@@ -115,7 +115,6 @@ def lasso_path(
     penalties: ArrayLike,
     *,
     scaling: Scaling = "standard",
-    ridge: float = 0.0,
     threads: int | None = None,
 ) -> LassoPath:
     """Regress each stock on all the others, at every penalty down to the smallest given.
@@ -131,9 +130,6 @@ def lasso_path(
     scaling : {"standard", "paper"}
         ``"standard"`` standardises stock i as well, so that units do not matter and a penalty
         of 1 leaves no link. ``"paper"`` only centres it, which gives paper 1's numbers.
-    ridge : float
-        Adds ``ridge / 2 * sum(b ** 2)``, which makes it an elastic net: stocks that are alike
-        then share a link, where the LASSO would pick one of them. Paper 1 has none.
     threads : int, optional
         By default ``NUMBA_NUM_THREADS``, or else all cores. It never changes the result.
 
@@ -146,7 +142,7 @@ def lasso_path(
     >>> round(float(path.network(0.2).coefficients.loc["A", "B"]), 2)
     0.3
     """
-    return _Problem(data, scaling, ridge, threads).solve(penalties)
+    return _Problem(data, scaling, threads).solve(penalties)
 
 
 def lasso_network(
@@ -155,7 +151,6 @@ def lasso_network(
     *,
     links: int | None = None,
     scaling: Scaling = "standard",
-    ridge: float = 0.0,
     threads: int | None = None,
 ) -> SignedNetwork:
     """The signed, directed network at one penalty, or with a wanted number of directed links.
@@ -171,7 +166,7 @@ def lasso_network(
     """
     if penalty is not None and links is not None:
         raise InputError("give penalty or links, not both")
-    problem = _Problem(data, scaling, ridge, threads)
+    problem = _Problem(data, scaling, threads)
     if penalty is not None:
         return problem.solve([penalty]).network(penalty)
     wanted = planar_links(data.shape[1]) if links is None else links
@@ -199,13 +194,9 @@ def planar_links(n_stocks: int) -> int:
 class _Problem:
     """Data reduced to what the kernel needs, so that several solves can share it."""
 
-    def __init__(
-        self, data: pd.DataFrame, scaling: Scaling, ridge: float, threads: int | None
-    ) -> None:
+    def __init__(self, data: pd.DataFrame, scaling: Scaling, threads: int | None) -> None:
         if scaling not in ("standard", "paper"):
             raise InputError(f"scaling must be 'standard' or 'paper', not {scaling!r}")
-        if not 0 <= ridge < np.inf:
-            raise InputError(f"ridge must be a finite number, not below zero; got {ridge}")
         standardised, self.deviations = standardise(data)
         self.corr = correlation_array(standardised)
         self.n_days, self.n_stocks = data.shape
@@ -214,11 +205,6 @@ class _Problem:
         self.threads = threads or numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
         # The paper's problem is the standard one with the penalty divided by the stock's deviation.
         self.units = self.deviations if scaling == "paper" else np.ones(self.n_stocks)
-        if ridge:  # the same problem on shrunken correlations, which have full rank
-            self.corr /= 1 + ridge
-            np.fill_diagonal(self.corr, 1.0)
-            self.units = self.units * (1 + ridge)
-            self.most_active = self.n_stocks - 1
 
     def penalty_guess(self, links: int) -> float:
         """A penalty that seldom gives many more links than this: a share of the strongest pulls."""

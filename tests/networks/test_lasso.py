@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.linear_model import ElasticNet, Lasso
+from sklearn.linear_model import Lasso
 
 import stocknet_utils as sn
 from stocknet_utils.networks import lasso
@@ -158,12 +158,3 @@ def test_optimal_on_the_asx_levels(shared):
     assert path.network(0.189).n_links == 1130
     for penalty in (0, 1e-4, 0.001, 0.02, 0.189, 1):
         assert violation(prices, path.network(penalty), "paper") < 1e-9
-
-
-def test_ridge_gives_the_elastic_net():
-    data = market(15, 40)
-    data = (data - data.mean()) / data.std(ddof=0)
-    fit = ElasticNet(2.05, l1_ratio=0.05 / 2.05, tol=1e-14).fit(data.iloc[:, 1:], data["S0"])
-    ours = sn.lasso_network(data, 0.05, ridge=2).coefficients.iloc[0, 1:]
-    assert (ours != 0).sum() > 15  # more predictors than days, which the LASSO cannot have
-    np.testing.assert_allclose(ours, fit.coef_, atol=1e-10)
