@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import matplotlib
@@ -6,6 +7,8 @@ import pytest
 from hypothesis import settings
 
 matplotlib.use("Agg")
+# Background jobs start with Ctrl-C ignored, which the tests of interrupts would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
