@@ -73,15 +73,12 @@ def race(work: str, data: pd.DataFrame, smallest: float, repeats: int) -> list[R
     extra, _ = timed(lambda: [path.network(penalty).n_links for penalty in penalties])
     rows.append(Row(work, "stocknet, with all 100 networks read out", seconds + extra))
     exact = pairs(network.matrix.toarray())
-    # SPAMS is much quicker with a cap on the predictors, which only the answer can tell it.
-    cap = int(np.diff(network.matrix.indptr).max()) + 5
-    peers = {
-        "pyhuge": with_pyhuge,
-        "scikit-learn": with_scikit_learn,
-        "SPAMS, capped with hindsight": partial(with_spams, most_active=cap),
-    }
-    if data.shape[1] < 1000:  # past that its defaults take many minutes
+    peers = {"pyhuge": with_pyhuge, "scikit-learn": with_scikit_learn}
+    if data.shape[1] < 1000:  # SPAMS keeps memory from each call: over 24 GB at 2,000 stocks
+        # It is much quicker with a cap on the predictors, which only the answer can tell it.
+        cap = int(np.diff(network.matrix.indptr).max()) + 5
         peers["SPAMS"] = with_spams
+        peers["SPAMS, capped with hindsight"] = partial(with_spams, most_active=cap)
     for name, peer in peers.items():
         seconds, last = timed(partial(peer, data, penalties), repeats=repeats)
         wrong = (pairs(last) != exact).sum()
