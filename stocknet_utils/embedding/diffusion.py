@@ -29,7 +29,7 @@ def diffusion_vectors(
 
     Examples
     --------
-    >>> two_pairs = sparse.block_diag([[[0, 1], [1, 0]]] * 2).tocsr()
+    >>> two_pairs = sparse.csr_array(np.kron(np.eye(2), [[0, 1], [1, 0]]))
     >>> vectors = diffusion_vectors(two_pairs, steps=3, dim=2)
     >>> abs(vectors @ vectors[0]).round(2).tolist()
     [1.0, 1.0, 0.0, 0.0]
