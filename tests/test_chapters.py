@@ -1,12 +1,14 @@
 """Every notebook, present and future, is held to the shape of a chapter and to awkward data."""
 
 import ast
+import os
 import re
 import subprocess
 import sys
 from pathlib import Path
 
 import nbformat
+import pandas as pd
 import papermill
 import pytest
 from awkward_markets import HOSTILE, write_markets
@@ -76,3 +78,14 @@ def test_the_whole_book_builds_on_an_awkward_market(market, extra, tmp_path):
         assert not broken, path.name
         shown += text
     assert (HOSTILE in shown) == (market == "wide")
+
+
+def test_the_built_scorecard_matches_the_independent_computation(shared):
+    path = Path(os.environ.get("STOCKNET_BOOK", ROOT / "_build"), "results/scorecard.csv")
+    if not path.exists() or pd.read_csv(path)["verdict"].isna().all():
+        pytest.skip("needs the book on the papers' data: make papers")
+    ours = pd.read_csv(path, index_col="id")
+    expected = pd.read_csv(shared / "reproduction.csv", index_col="id")
+    assert ours["paper"].equals(expected["paper"])
+    within = (ours["ours"] - expected["independent"]).abs() <= expected["tolerance"] + 1e-9
+    assert within.all(), ours[~within]
