@@ -67,10 +67,15 @@ def visit(browser):
             faults.append(f"outside request: {route.request.url}")
             route.abort()
 
+        def note_failure(request):
+            # Leaving a page cancels its icon's load; a missing file fails with another code.
+            if request.failure != "net::ERR_ABORTED":
+                faults.append(f"failed: {request.url}")
+
         tab.route(re.compile("^https?:"), block)
         tab.on("console", lambda line: line.type == "error" and faults.append(line.text))
         tab.on("pageerror", lambda error: faults.append(str(error)))
-        tab.on("requestfailed", lambda request: faults.append(f"failed: {request.url}"))
+        tab.on("requestfailed", note_failure)
         tabs.append(tab)
         tab.goto(Path(path).as_uri())
         tab.evaluate("document.fonts.ready.then(() => {})")
