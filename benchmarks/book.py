@@ -34,7 +34,7 @@ def start_up() -> list[Row]:
 def papers(folder: Path) -> list[Row]:
     """From nothing but the data: an empty cache of results and of compiled code."""
     fresh = {"STOCKNET_CACHE": str(folder / "cache"), "NUMBA_CACHE_DIR": str(folder / "numba")}
-    code = "from stocknet_utils.data.sources import fetch; fetch('papers')"
+    code = "from stocknet_utils.data.catalogue import fetch; fetch('papers')"
     seconds(sys.executable, "-c", code, **fresh)
     build = (BIN / "stocknet", "build", "--data", "papers", "--jobs", 2, "--out", folder / "papers")
     return [

@@ -8,7 +8,7 @@ from harness import Row, timed
 
 import stocknet_utils as sn
 from stocknet_utils.networks.filtered import ranked_pairs
-from stocknet_utils.structure.communities import linked_pairs
+from stocknet_utils.structure.groups import linked_pairs
 
 
 def is_planar(n_stocks: int, edges: list[tuple[int, int]]) -> bool:

@@ -1,16 +1,18 @@
 """The ``stocknet`` command. Heavy imports wait inside the commands, so that help is quick."""
 
 import signal
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
+from inspect import Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
-from .data.errors import InputError
-from .publishing.errors import BuildError
+from stocknet_utils.common.errors import BuildError, InputError
+from stocknet_utils.common.wording import counted
 
 app = typer.Typer(
     help="Build the Stock Networks book on a simulated market, the papers' data or your prices.",
@@ -26,20 +28,16 @@ def _option(metavar: str, help: str, *names: str, **settings: Any) -> Any:
     return typer.Option(*names, metavar=metavar, help=help, show_default=False, **settings)
 
 
-# Values stay text here: data/parameters.py alone says what is valid.
-Stocks = Annotated[str | None, _option("FILE", "A table of tickers, names and sectors.")]
-Start = Annotated[str | None, _option("DATE", "First date, such as 2021-01-01, or a year.")]
-End = Annotated[str | None, _option("DATE", "Last date, or a year.")]
-Values = Annotated[
-    str | None, _option("KIND", "What the file holds: prices, returns, percent or log-returns.")
-]
-DateOrder = Annotated[
-    str | None, _option("ORDER", "day-first or month-first, for dates that read both ways.")
-]
-Decimal = Annotated[str | None, _option("MARK", "'.' or ',', for numbers that read both ways.")]
-Jumps = Annotated[
-    str | None, _option("RULE|FILE", "For extreme moves: keep, splice, drop or a file of answers.")
-]
+# Values stay text here: chapters/parameters.py alone says what is valid.
+_DATA_OPTIONS = {
+    "stocks": ("FILE", "A table of tickers, names and sectors."),
+    "start": ("DATE", "First date, such as 2021-01-01, or a year."),
+    "end": ("DATE", "Last date, or a year."),
+    "values": ("KIND", "What the file holds: prices, returns, percent or log-returns."),
+    "date_order": ("ORDER", "day-first or month-first, for dates that read both ways."),
+    "decimal": ("MARK", "'.' or ',', for numbers that read both ways."),
+    "jumps": ("RULE|FILE", "For extreme moves: keep, splice, drop or a file of answers."),
+}
 Source = Annotated[
     Path | None,
     _option("DIR", "The book's sources. Default: those you are in, else the installed ones."),
@@ -59,19 +57,35 @@ class _PairedCommand(TyperCommand):
         return super().parse_args(ctx, joined)
 
 
+def _with_data_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Offer the data options in place of a command's ``data_options``, which receives them."""
+
+    @wraps(command)
+    def gathering(**given: Any) -> None:
+        command(data_options=_given(**{name: given.pop(name) for name in _DATA_OPTIONS}), **given)
+
+    parameters = list(signature(command).parameters.values())
+    place = [parameter.name for parameter in parameters].index("data_options")
+    parameters[place : place + 1] = [
+        parameters[place].replace(
+            name=name, default=None, annotation=Annotated[str | None, _option(*about)]
+        )
+        for name, about in _DATA_OPTIONS.items()
+    ]
+    gathering.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    gathering.__annotations__ = {each.name: each.annotation for each in parameters}
+    return gathering
+
+
 @app.command(cls=_PairedCommand)
+@_with_data_options
 def build(
     data: Annotated[
         str | None, _option("NAME", "simulated (the default), papers, asx, sp500 or huge.")
     ] = None,
     prices: Annotated[str | None, _option("PATH", "Your own price file or folder.")] = None,
-    stocks: Stocks = None,
-    start: Start = None,
-    end: End = None,
-    values: Values = None,
-    date_order: DateOrder = None,
-    decimal: Decimal = None,
-    jumps: Jumps = None,
+    *,
+    data_options: dict[str, Any],
     parameter: Annotated[
         list[str] | None,
         _option("NAME VALUE", "Set a notebook parameter; may be repeated.", "-p", "--parameter"),
@@ -98,14 +112,11 @@ def build(
 ) -> None:
     """Run the notebooks and build the book."""
     with _plain_errors():
-        from .publishing.build import build_book
-        from .publishing.plan import read_config
-        from .publishing.sources import find_sources
+        from stocknet_utils.publishing.build import build_book
+        from stocknet_utils.publishing.plan import read_config
+        from stocknet_utils.publishing.sources import find_sources
 
-        options = _given(
-            data=data, prices=prices, stocks=stocks, start=start, end=end, values=values,
-            date_order=date_order, decimal=decimal, jumps=jumps, scheduler=scheduler,
-        )  # fmt: skip
+        options = data_options | _given(data=data, prices=prices, scheduler=scheduler)
         for name, paired, value in (pair.partition("=") for pair in parameter or []):
             if not paired:
                 raise InputError(f"-p {name} needs a value")
@@ -124,15 +135,11 @@ def build(
 
 
 @app.command()
+@_with_data_options
 def check(
     prices: Annotated[str, typer.Argument(help="A price file, or a folder with a file a stock.")],
-    stocks: Stocks = None,
-    start: Start = None,
-    end: End = None,
-    values: Values = None,
-    date_order: DateOrder = None,
-    decimal: Decimal = None,
-    jumps: Jumps = None,
+    *,
+    data_options: dict[str, Any],
     draft: Annotated[
         Path, _option("FILE", "Where to draft answers for extreme moves. Default: jumps.csv.")
     ] = Path("jumps.csv"),
@@ -142,15 +149,10 @@ def check(
     Exits with status 1 if a build would stop.
     """
     with _plain_errors():
-        from .data.check import check_prices
-        from .data.parameters import Parameters
+        from stocknet_utils.chapters.parameters import Parameters
+        from stocknet_utils.data.check import check_prices
 
-        given = _given(
-            prices=prices, stocks=stocks, start=start, end=end, values=values,
-            date_order=date_order, decimal=decimal, jumps=jumps,
-        )  # fmt: skip
-        options = Parameters.from_values(given).data_options()
-        del options["data"]
+        options = Parameters.from_values(data_options | {"prices": prices}).data_options()
         result = check_prices(**options, draft=draft)
     typer.echo(result.text)
     raise typer.Exit(0 if result.ready else 1)
@@ -166,12 +168,29 @@ def new(
 ) -> None:
     """Make an editable copy of the notebooks and the book's sources."""
     with _plain_errors():
-        from .publishing.sources import find_sources
-        from .publishing.student import new_copy
+        from stocknet_utils.publishing.sources import find_sources
+        from stocknet_utils.publishing.student import new_copy
 
         new_copy(find_sources(source), folder, student=student)
     typer.echo(
         f"Copied to {folder}. There, run `jupyter lab` to edit and `stocknet build` to build."
+    )
+
+
+@app.command()
+def upgrade(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A copy from `stocknet new`.")],
+) -> None:
+    """Bring a copy that an earlier release made up to date, with your edits."""
+    with _plain_errors():
+        from stocknet_utils.publishing.sources import find_sources
+        from stocknet_utils.publishing.upgrade import upgrade_copy
+
+        changed, originals = upgrade_copy(find_sources(folder))
+    typer.echo(
+        f"Rewrote {counted(len(changed), 'file')}. The originals are in {originals}."
+        if changed
+        else f"{folder} is up to date."
     )
 
 

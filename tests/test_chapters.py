@@ -14,7 +14,7 @@ import pytest
 from awkward_markets import HOSTILE, write_markets
 from bs4 import BeautifulSoup
 
-from stocknet_utils.data.parameters import DATA_PARAMETERS, Parameters
+from stocknet_utils.chapters.parameters import DATA_PARAMETERS, Parameters
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))

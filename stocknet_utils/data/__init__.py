@@ -1,1 +1,5 @@
-"""Parameters, files and named data sets in; a checked panel out."""
+"""Files and named data sets in; a checked panel or history, and its windows, out."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

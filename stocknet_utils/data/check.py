@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
-from stocknet_utils.data.answers import draft_answers, unanswered
-from stocknet_utils.data.errors import InputError
-from stocknet_utils.data.own import Table, own_source
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.wording import counted
+from stocknet_utils.data.jump_answers import draft_answers, unanswered
 from stocknet_utils.data.panel import DEFAULT_ROWS, History, unchecked_history
-from stocknet_utils.data.rows import Day
-from stocknet_utils.data.wording import counted
+from stocknet_utils.data.request import Request
+from stocknet_utils.data.user_source import Table
 
 
 @dataclass(frozen=True)
@@ -23,19 +24,14 @@ def check_prices(
     prices: Table,
     stocks: Table | None = None,
     *,
-    start: Day = None,
-    end: Day = None,
-    values: str = "prices",
-    date_order: str | None = None,
-    decimal: str | None = None,
-    jumps: str | Path | None = None,
     draft: str | Path | None = "jumps.csv",
+    **options: Any,
 ) -> Check:
     """Say how the files are read, what a build does to them, and what it has to ask.
 
     Parameters
     ----------
-    prices, stocks, start, end, values, date_order, decimal, jumps
+    prices, stocks, **options
         As for :func:`load`.
     draft : path or None
         Where to write the moves, if some lack an answer. An existing file is left as it is.
@@ -51,8 +47,8 @@ def check_prices(
     >>> check_prices(simulate_market(12, 60).prices, draft=None).ready
     True
     """
-    source = own_source(prices, stocks, values=values, date_order=date_order, decimal=decimal)
-    history = unchecked_history(source, start, end, jumps)
+    request = Request(prices=prices, stocks=stocks, last_rows=DEFAULT_ROWS, **options)
+    history = unchecked_history(request)
     dates, n_stocks = history.prices.index, history.prices.shape[1]
     extent = (
         f"There are {counted(n_stocks, 'stock')} over {counted(len(dates), history.period)}, "
@@ -60,7 +56,7 @@ def check_prices(
     )
     parts = ["\n".join([*history.notes, extent])]
 
-    last_rows = DEFAULT_ROWS if start is None and end is None else None
+    last_rows = request.rows_from_end
     findings, usable = _window_findings(history, last_rows)
     parts.append(findings)
     if last_rows and len(dates) > last_rows:

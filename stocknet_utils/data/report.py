@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from stocknet_utils.data.wording import counted, listed
+from stocknet_utils.common.wording import counted, listed
 
 _MOST_LINES = 20
 _DONE = {"keep": "kept", "splice": "spliced out", "drop": "answered by dropping the stock"}

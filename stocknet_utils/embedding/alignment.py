@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.linalg import orthogonal_procrustes
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.embedding.vectors import unit_rows
 
 MIN_SHARED_STOCKS = 3

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from stocknet_utils.data.errors import InputError
-from stocknet_utils.data.wording import listed
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.wording import listed
 
 NegativeRule = Literal["raise", "drop", "absolute"]
 IsolatedRule = Literal["raise", "drop"]

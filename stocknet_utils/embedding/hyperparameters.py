@@ -3,7 +3,8 @@
 from numbers import Real
 from typing import Any
 
-from stocknet_utils.data.errors import InputError, checked_count
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import checked_count
 
 Point = dict[str, Any]
 """A value for each hyperparameter, ready for ``node2vec(graph, **point)``."""

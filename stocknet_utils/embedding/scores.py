@@ -11,8 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr, gammaln
 
-from stocknet_utils.data.errors import InputError, checked_count
-from stocknet_utils.embedding.kmeans import kmeans
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import checked_count
+from stocknet_utils.data.panel import Panel
+from stocknet_utils.embedding._kmeans import kmeans
 from stocknet_utils.embedding.vectors import unit_rows
 
 _BATCH = 1000  # questions answered at once, to bound memory
@@ -263,3 +265,8 @@ def _answers(unit: np.ndarray, questions: np.ndarray, signs: list[int], n: int =
         else:
             found.append(np.argpartition(similarity, -n, axis=1)[:, -n:].copy())
     return np.concatenate(found)
+
+
+def panel_labels(panel: Panel) -> pd.DataFrame:
+    """Return the panel's label levels that can score an embedding; there may be none."""
+    return scorable_levels(panel.stocks[list(panel.levels)])

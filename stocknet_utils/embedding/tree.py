@@ -6,7 +6,7 @@ import pandas as pd
 from scipy.sparse.csgraph import shortest_path
 
 from stocknet_utils.embedding.vectors import Embedding
-from stocknet_utils.networks.correlation import correlation
+from stocknet_utils.networks.correlations import correlation
 from stocknet_utils.networks.filtered import mst
 
 LEAST_WEIGHT = 0.01

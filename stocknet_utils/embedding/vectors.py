@@ -2,15 +2,19 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from stocknet_utils.data.errors import InputError, checked_count
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import as_frame, checked_count
+from stocknet_utils.common.results import Result
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Embedding:
+class Embedding(Result):
     """One vector a stock. Queries compare directions (cosine similarity), as in Word2Vec.
 
     Attributes
@@ -19,6 +23,8 @@ class Embedding:
         Indexed by ticker.
     isolated : tuple
         Nodes that no walk could reach. They have no vector.
+    stocks : DataFrame or None
+        Names and labels by ticker, if the vectors were made from a panel.
 
     Examples
     --------
@@ -31,6 +37,7 @@ class Embedding:
 
     vectors: pd.DataFrame
     isolated: tuple[Hashable, ...] = ()
+    stocks: pd.DataFrame | None = None
 
     def __repr__(self) -> str:
         n_stocks, dim = self.vectors.shape
@@ -106,6 +113,25 @@ class Projection:
 
     points: pd.DataFrame
     shares: pd.Series
+
+
+Vectors: TypeAlias = Embedding | pd.DataFrame | ArrayLike
+
+
+def as_vectors(vectors: Vectors, name: str = "vectors") -> pd.DataFrame:
+    """Finite numbers, a row a stock."""
+    if isinstance(vectors, Embedding):
+        vectors = vectors.vectors
+    table = as_frame(vectors, name, "an Embedding, or a DataFrame with a row a stock")
+    try:
+        finite = np.isfinite(table.to_numpy(dtype=float)).all(axis=1)
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must hold numbers only, with the tickers as its index.") from None
+    if table.empty:
+        raise InputError(f"{name} is empty.")
+    if not finite.all():
+        raise InputError(f"The vector of {table.index[finite.argmin()]} is not finite.")
+    return table
 
 
 def unit_rows(vectors: np.ndarray | pd.DataFrame) -> np.ndarray:

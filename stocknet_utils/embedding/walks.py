@@ -5,18 +5,16 @@ from collections.abc import Hashable
 import networkx as nx
 import numpy as np
 import pandas as pd
-from numba import njit
 from scipy import sparse
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.embedding._walker import fill_alias_tables, walk
 from stocknet_utils.embedding.graphs import IsolatedRule, NegativeRule, walk_graph
 from stocknet_utils.embedding.hyperparameters import check_settings
 
 MAX_WALK_NODES = 500_000_000  # 2 GB
 # A node with d links needs d tables of d entries. Above this degree we propose and reject instead.
 _MAX_TABLED_DEGREE = 64
-# Walkers advance in groups, so that the processor overlaps their memory reads.
-_GROUP = 32
 
 
 def random_walks(
@@ -104,10 +102,10 @@ def sample_walks(
     biases = np.array([1 / p, 1, 1 / q], dtype=float)
 
     tables = np.empty((sizes.sum(), 3), np.uint32)
-    _fill_alias_tables(tables, states, starts, heads, weights.data, biases, np.empty(n_nodes))
+    fill_alias_tables(tables, states, starts, heads, weights.data, biases, np.empty(n_nodes))
     walks = np.empty((n_walks, walk_length), np.int32)
     key = np.random.SeedSequence(int(seed)).generate_state(1, np.uint64)[0]
-    _walk(walks, tables, states, starts, heads, biases / biases.max(), key)
+    walk(walks, tables, states, starts, heads, biases / biases.max(), key)
     return walks
 
 
@@ -136,106 +134,3 @@ def walk_reach(walks: pd.DataFrame, labels: pd.Series | None = None) -> pd.DataF
         classes = classes[classes[:, 0] >= 0]
         reach["at_home"] = pd.DataFrame(classes == classes[:, :1]).mean()
     return reach
-
-
-@njit(cache=True, nogil=True)
-def _hops(starts: np.ndarray, heads: np.ndarray, previous: int, node: int) -> int:
-    """Return 0 for a step back, 1 for a neighbour of the previous node, 2 for a step onward."""
-    if node == previous:
-        return 0
-    low, high = starts[previous], starts[previous + 1]
-    while high - low > 1:
-        middle = (low + high) >> 1
-        if heads[middle] <= node:
-            low = middle
-        else:
-            high = middle
-    return 1 if heads[low] == node else 2
-
-
-@njit(cache=True, nogil=True, error_model="numpy")
-def _fill_alias_tables(
-    tables: np.ndarray,
-    states: np.ndarray,
-    starts: np.ndarray,
-    heads: np.ndarray,
-    weights: np.ndarray,
-    biases: np.ndarray,
-    mass: np.ndarray,
-) -> None:
-    """Walker's alias method: equally likely slots of (threshold, link if below, link if not)."""
-    for state in range(len(states)):
-        offset, size, previous = states[state, 0], states[state, 1], states[state, 3]
-        first = starts[states[state, 2]]
-        total = 0.0
-        for k in range(size):
-            mass[k] = weights[first + k]
-            if previous >= 0:
-                mass[k] *= biases[_hops(starts, heads, previous, heads[first + k])]
-            total += mass[k]
-        for k in range(size):
-            mass[k] = mass[k] / total * size
-            tables[offset + k, 0] = 0
-            tables[offset + k, 1] = tables[offset + k, 2] = first + k
-        donor = 0
-        for k in range(size):
-            slot = k
-            while mass[slot] < 1:
-                while donor < size and mass[donor] < 1:
-                    donor += 1
-                if donor == size:  # only rounding error is left
-                    break
-                tables[offset + slot, 0] = int(mass[slot] * 2.0**32)
-                tables[offset + slot, 2] = first + donor
-                mass[donor] -= 1 - mass[slot]
-                if donor > k:  # the outer loop has yet to reach it
-                    break
-                slot = donor
-
-
-@njit(cache=True, nogil=True)
-def split_mix(key: np.uint64) -> tuple[np.uint64, int, int]:
-    """Advance the SplitMix64 generator; return its state and two 32-bit draws."""
-    key += np.uint64(0x9E3779B97F4A7C15)
-    bits = (key ^ (key >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    bits ^= bits >> np.uint64(31)
-    return key, np.int64(bits >> np.uint64(32)), np.int64(np.uint32(bits))  # type: ignore[return-value]
-
-
-@njit(cache=True, nogil=True)
-def _walk(
-    walks: np.ndarray,
-    tables: np.ndarray,
-    states: np.ndarray,
-    starts: np.ndarray,
-    heads: np.ndarray,
-    acceptance: np.ndarray,
-    key: np.uint64,
-) -> None:
-    n_nodes, n_links = len(starts) - 1, len(heads)
-    at = np.empty(_GROUP, np.uint32)
-    for first in range(0, len(walks), _GROUP):
-        group = walks[first : first + _GROUP]
-        for walker in range(len(group)):
-            group[walker, 0] = (first + walker) % n_nodes
-            at[walker] = n_links + group[walker, 0]
-        for step in range(1, walks.shape[1]):
-            for walker in range(len(group)):
-                state = at[walker]
-                if states[state, 1] > 0:
-                    key, pick, coin = split_mix(key)
-                    slot = np.uint64(states[state, 0] + (pick * states[state, 1] >> 32))
-                    link = tables[slot, 1 + (coin >= tables[slot, 0])]
-                else:
-                    unbiased = n_links + states[state, 2]
-                    while True:
-                        key, pick, coin = split_mix(key)
-                        slot = np.uint64(states[unbiased, 0] + (pick * states[unbiased, 1] >> 32))
-                        link = tables[slot, 1 + (coin >= tables[slot, 0])]
-                        key, _, coin = split_mix(key)
-                        hops = _hops(starts, heads, states[state, 3], heads[link])
-                        if coin < acceptance[hops] * 2.0**32:
-                            break
-                at[walker] = link
-                group[walker, step] = heads[link]

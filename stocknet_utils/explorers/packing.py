@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ..data.errors import InputError
-from ..networks.signed import SignedNetwork
-from ..plots import style
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.networks.signed import SignedNetwork
+from stocknet_utils.plots import style
 
 ABSENT = -1
 """In place of a stock's number of incoming links, where a network does not hold the stock."""

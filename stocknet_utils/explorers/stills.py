@@ -8,10 +8,10 @@ import matplotlib as mpl
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..embedding.vectors import Projection
-from ..networks.signed import SignedNetwork
-from ..plots import style
-from ..plots.network import add_legend, draw_network, sector_legend
+from stocknet_utils.embedding.vectors import Projection
+from stocknet_utils.networks.signed import SignedNetwork
+from stocknet_utils.plots import style
+from stocknet_utils.plots.network import add_legend, draw_network, sector_legend
 
 
 def rings_still(

@@ -6,10 +6,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from ..networks.signed import SignedNetwork
-from ..plots.layout import layout
-from ..studies.rolling import RollingNetworks
-from .packing import (
+from stocknet_utils.explorers.packing import (
     byte_budget,
     network_bytes,
     pack_networks,
@@ -18,8 +15,11 @@ from .packing import (
     place_of,
     thin,
 )
-from .page import Explorer
-from .stills import rings_still
+from stocknet_utils.explorers.page import Explorer
+from stocknet_utils.explorers.stills import rings_still
+from stocknet_utils.networks.signed import SignedNetwork
+from stocknet_utils.plots.positions import layout
+from stocknet_utils.studies.rolling import RollingNetworks
 
 # The measures that can be drawn above the slider: title, and whether it is a percentage.
 _CURVES = {

@@ -1,1 +1,5 @@
-"""From a panel to the LASSO path, the signed network and the filtered graphs."""
+"""From returns to the LASSO path, the signed network and the filtered graphs."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

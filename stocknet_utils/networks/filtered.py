@@ -1,7 +1,7 @@
 """Filtered graphs: keep a few of the strongest pairs of a correlation matrix.
 
 Every filter takes a symmetric table with ones on its diagonal and entries in [-1, 1], so any
-matrix from :mod:`stocknet_utils.networks.similarity` will do. It returns an undirected graph of
+matrix from :mod:`stocknet_utils.networks.similarities` will do. It returns an undirected graph of
 all the stocks, in the table's order. A link's ``weight`` is the table's entry, a similarity, and
 its ``distance`` is ``sqrt(2 * (1 - weight))``.
 
@@ -15,10 +15,11 @@ from itertools import combinations
 import networkx as nx
 import numpy as np
 import pandas as pd
-from numba import njit
 
-from stocknet_utils.data.errors import InputError, checked_count
-from stocknet_utils.data.wording import listed
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import checked_count
+from stocknet_utils.common.wording import listed
+from stocknet_utils.networks._prim import grow_tree
 
 _ROUNDING = 1e-6  # leaves room for correlations computed in single precision
 
@@ -126,34 +127,8 @@ def mst_edges(matrix: np.ndarray) -> np.ndarray:
     if matrix.ndim != 2 or not 0 < len(matrix) == matrix.shape[1] or not np.isfinite(matrix).all():
         raise InputError("A spanning tree needs a square matrix with no missing value.")
     edges = np.empty((len(matrix) - 1, 2), dtype=np.int64)
-    _prim(matrix, np.full(len(matrix), -np.inf), np.zeros(len(matrix), dtype=np.int64), edges)
+    grow_tree(matrix, np.full(len(matrix), -np.inf), np.zeros(len(matrix), dtype=np.int64), edges)
     return edges
-
-
-@njit(cache=True, nogil=True)
-def _prim(matrix: np.ndarray, best: np.ndarray, pair: np.ndarray, edges: np.ndarray) -> None:
-    """Grow the tree from stock 0. ``pair`` holds i * n + j, whose order settles ties."""
-    n = len(matrix)
-    newest = 0
-    for step in range(n - 1):
-        pair[newest] = -1
-        pick = -1
-        for stock in range(n):
-            if pair[stock] < 0:
-                continue
-            value = matrix[newest, stock]
-            if value >= best[stock]:
-                code = newest * n + stock if newest < stock else stock * n + newest
-                if value > best[stock] or code < pair[stock]:
-                    best[stock], pair[stock] = value, code
-            if (
-                pick < 0
-                or best[stock] > best[pick]
-                or (best[stock] == best[pick] and pair[stock] < pair[pick])
-            ):
-                pick = stock
-        edges[step, 0], edges[step, 1] = pair[pick] // n, pair[pick] % n
-        newest = pick
 
 
 def planar_size(n_stocks: int) -> int:

@@ -11,10 +11,18 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from stocknet_utils.data.errors import InputError
-from stocknet_utils.networks.correlation import correlation_array, standardise
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import (
+    Data,
+    as_series,
+    checked_count,
+    standardise,
+    stocks_of,
+)
+from stocknet_utils.common.results import Result
+from stocknet_utils.networks._homotopy import follow_paths
+from stocknet_utils.networks.correlations import correlation_array
 from stocknet_utils.networks.filtered import planar_size
-from stocknet_utils.networks.homotopy import follow_paths
 from stocknet_utils.networks.signed import SignedNetwork
 
 Scaling = Literal["standard", "paper"]
@@ -24,7 +32,7 @@ MOST_COEFFICIENTS = 200_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class LassoPath:
+class LassoPath(Result):
     """The exact solution at every penalty from the smallest one asked for upwards.
 
     Attributes
@@ -33,11 +41,14 @@ class LassoPath:
         The penalties asked for, in the order given.
     tickers : Index
     scaling : {"standard", "paper"}
+    stocks : DataFrame or None
+        Names and labels by ticker, if the path was fitted to a panel.
     """
 
     penalties: np.ndarray
     tickers: pd.Index
     scaling: Scaling
+    stocks: pd.DataFrame | None
     _deviations: np.ndarray
     _starts: np.ndarray  # each stock's first knot, and the total
     _knot_penalties: np.ndarray
@@ -50,6 +61,12 @@ class LassoPath:
     def largest_penalty(self) -> float:
         """The penalty from which no link is left."""
         return float(self._knot_penalties.max())
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """By penalty asked for: the number of directed ``links``, and their ``density``."""
+        links, n_stocks = self.link_counts(), len(self.tickers)
+        return links.to_frame().assign(density=links / (n_stocks * (n_stocks - 1)))
 
     def network(self, penalty: float) -> SignedNetwork:
         """The network at any penalty in the path's range, on the grid or not."""
@@ -67,7 +84,7 @@ class LassoPath:
         matrix.sort_indices()
         targets = np.repeat(self._deviations, np.diff(matrix.indptr))
         matrix.data *= targets / self._deviations[matrix.indices]
-        return SignedNetwork(matrix, self.tickers, float(penalty))
+        return SignedNetwork(matrix, self.tickers, float(penalty), self.stocks)
 
     def link_counts(self, penalties: ArrayLike | None = None) -> pd.Series:
         """The number of directed links at each penalty; by default, at the path's own."""
@@ -111,7 +128,7 @@ class LassoPath:
 
 
 def lasso_path(
-    data: pd.DataFrame,
+    data: Data,
     penalties: ArrayLike,
     *,
     scaling: Scaling = "standard",
@@ -123,8 +140,8 @@ def lasso_path(
 
     Parameters
     ----------
-    data : DataFrame of shape (n_days, n_stocks)
-        Returns, or price levels for the published recipe.
+    data : Panel, DataFrame or array of shape (n_days, n_stocks)
+        Returns, or price levels for the published recipe. A panel gives its log returns.
     penalties : array-like
         Zero is least squares, which needs more days than stocks.
     scaling : {"standard", "paper"}
@@ -132,6 +149,10 @@ def lasso_path(
         of 1 leaves no link. ``"paper"`` only centres it, which gives paper 1's numbers.
     threads : int, optional
         By default ``NUMBA_NUM_THREADS``, or else all cores. It never changes the result.
+
+    Returns
+    -------
+    LassoPath
 
     Examples
     --------
@@ -146,41 +167,50 @@ def lasso_path(
 
 
 def lasso_network(
-    data: pd.DataFrame,
+    data: Data,
     penalty: float | None = None,
     *,
     links: int | None = None,
+    pairs: int | None = None,
     scaling: Scaling = "standard",
     threads: int | None = None,
 ) -> SignedNetwork:
-    """The signed, directed network at one penalty, or with a wanted number of directed links.
+    """The signed, directed network at one penalty, or of a wanted size.
 
-    With neither, it has :func:`planar_links` links, as paper 1's does, or all that the data
-    allow if those are fewer. See :func:`lasso_path` for the model and the other parameters.
+    Give at most one of ``penalty``, ``links`` and ``pairs``. With none, the network has
+    2(3N − 6) arrows, as paper 1's does, or all that the data allow if those are fewer. Where
+    links enter together and skip the number asked for, it has the next size above.
+
+    Parameters
+    ----------
+    data : Panel, DataFrame or array of shape (n_days, n_stocks)
+        Returns, or price levels for the published recipe. A panel gives its log returns.
+    penalty : float, optional
+        See :func:`lasso_path` for the model.
+    links : int, optional
+        The number of arrows. A pair that is linked both ways counts twice.
+    pairs : int, optional
+        The number of linked pairs, which compares with the size of a filtered graph. Where the
+        data cannot support so many, the network has all that they can.
+    scaling, threads
+        As for :func:`lasso_path`.
+
+    Returns
+    -------
+    SignedNetwork
 
     Examples
     --------
     >>> data = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 8)))
-    >>> lasso_network(data, links=20).n_links
-    20
+    >>> lasso_network(data, links=20).n_links, lasso_network(data, pairs=7).n_pairs
+    (20, 7)
     """
-    if penalty is not None and links is not None:
-        raise InputError("give penalty or links, not both")
+    if [penalty, links, pairs].count(None) < 2:
+        raise InputError("give only one of penalty, links and pairs")
     problem = _Problem(data, scaling, threads)
     if penalty is not None:
         return problem.solve([penalty]).network(penalty)
-    wanted = planar_links(data.shape[1]) if links is None else links
-    possible = data.shape[1] * problem.most_active
-    if links is not None and not 0 <= links <= possible:
-        raise InputError(f"links must be from 0 to {possible:,} for these data, not {links:,}")
-    wanted = min(wanted, possible)
-    floor = problem.penalty_guess(wanted)
-    while True:
-        path = problem.solve([floor])
-        found = path._links_below[1].max()
-        if found > wanted or floor <= 1e-7 * problem.units.min():
-            return path.network(path.penalty_for(min(wanted, found) if links is None else wanted))
-        floor *= np.clip((found / (wanted + 1)) ** 1.5, 0.25, 0.8)
+    return problem.with_links(links) if pairs is None else problem.with_pairs(pairs)
 
 
 def planar_links(n_stocks: int) -> int:
@@ -194,9 +224,10 @@ def planar_links(n_stocks: int) -> int:
 class _Problem:
     """Data reduced to what the kernel needs, so that several solves can share it."""
 
-    def __init__(self, data: pd.DataFrame, scaling: Scaling, threads: int | None) -> None:
+    def __init__(self, data: Data, scaling: Scaling, threads: int | None) -> None:
         if scaling not in ("standard", "paper"):
             raise InputError(f"scaling must be 'standard' or 'paper', not {scaling!r}")
+        self.stocks, data = stocks_of(data), as_series(data)
         standardised, self.deviations = standardise(data)
         self.corr = correlation_array(standardised)
         self.n_days, self.n_stocks = data.shape
@@ -206,6 +237,37 @@ class _Problem:
         # The paper's problem is the standard one with the penalty divided by the stock's deviation.
         self.units = self.deviations if scaling == "paper" else np.ones(self.n_stocks)
 
+    def with_links(self, links: int | None) -> SignedNetwork:
+        possible = self.n_stocks * self.most_active
+        if links is None:
+            wanted = min(planar_links(self.n_stocks), possible)
+        else:
+            wanted = checked_count("links", links, least=0, most=possible)
+        floor = self.penalty_guess(wanted)
+        while True:
+            path = self.solve([floor])
+            found = path._links_below[1].max()
+            if found > wanted or floor <= 1e-7 * self.units.min():
+                size = min(wanted, found) if links is None else wanted
+                return path.network(path.penalty_for(size))
+            floor *= np.clip((found / (wanted + 1)) ** 1.5, 0.25, 0.8)
+
+    def with_pairs(self, pairs: int) -> SignedNetwork:
+        checked_count("pairs", pairs, least=0, most=self.n_stocks * (self.n_stocks - 1) // 2)
+        low = self.with_links(None).penalty
+        path = self.solve([low])
+        while path.network(low).n_pairs < pairs and low > 1e-6 * self.units.min():
+            low /= 2
+            path = self.solve([low])
+        high = path.largest_penalty
+        while high - low > 1e-12 * self.units.max():
+            middle = (low + high) / 2
+            network = path.network(middle)
+            if network.n_pairs == pairs:
+                return network
+            low, high = (middle, high) if network.n_pairs > pairs else (low, middle)
+        return path.network(low if pairs else high)
+
     def penalty_guess(self, links: int) -> float:
         """A penalty that seldom gives many more links than this: a share of the strongest pulls."""
         rows = np.arange(0, self.n_stocks, max(1, self.n_stocks // 100))
@@ -214,7 +276,10 @@ class _Problem:
         return 0.7 * float(np.quantile(pulls, 1 - links / self.n_stocks**2))
 
     def solve(self, penalties: ArrayLike) -> LassoPath:
-        grid = np.atleast_1d(np.array(penalties, dtype=float))
+        try:
+            grid = np.atleast_1d(np.array(penalties, dtype=float))
+        except (TypeError, ValueError):
+            grid = np.array([np.nan])
         if grid.ndim != 1 or not grid.size or not np.isfinite(grid).all() or grid.min() < 0:
             raise InputError("penalties must be one or more finite numbers, none below zero")
         floor = grid.min()
@@ -239,7 +304,14 @@ class _Problem:
         rows = np.r_[0, sizes.cumsum()].astype(np.int32)
         knots = sparse.csr_array((values, predictors, rows), (len(sizes), self.n_stocks))
         return LassoPath(
-            grid, self.tickers, self.scaling, self.deviations, starts, knot_penalties, knots
+            grid,
+            self.tickers,
+            self.scaling,
+            self.stocks,
+            self.deviations,
+            starts,
+            knot_penalties,
+            knots,
         )
 
     def _follow(self, first: int, stop: int, floor: float) -> list[tuple[np.ndarray, ...]]:

@@ -2,15 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, TypeAlias
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import refuse
+from stocknet_utils.common.results import Result
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SignedNetwork:
+class SignedNetwork(Result):
     """The coefficients of every stock's regression on all the others.
 
     Attributes
@@ -19,11 +24,14 @@ class SignedNetwork:
         ``[i, j]`` is the effect of j on i, in the data's units. The arrow runs from j to i.
     tickers : Index
     penalty : float
+    stocks : DataFrame or None
+        Names and labels by ticker, if the network was fitted to a panel.
     """
 
     matrix: sparse.csr_array
     tickers: pd.Index
     penalty: float
+    stocks: pd.DataFrame | None = None
 
     def __repr__(self) -> str:
         size = f"{len(self.tickers)} stocks, {self.n_links} links"
@@ -33,6 +41,11 @@ class SignedNetwork:
     def n_links(self) -> int:
         """The number of directed links."""
         return int(self.matrix.nnz)
+
+    @property
+    def n_pairs(self) -> int:
+        """The number of linked pairs in B, each counted once whether it has one arrow or two."""
+        return int(self.signs.nnz // 2)
 
     @property
     def density(self) -> float:
@@ -57,6 +70,15 @@ class SignedNetwork:
             }
         )
 
+    @property
+    def summary(self) -> pd.DataFrame:
+        """By ticker: its ``incoming`` and ``outgoing`` arrows, and the ``negative`` among them."""
+        linked, negative = self.matrix != 0, self.matrix < 0
+        counts = linked.sum(axis=1), linked.sum(axis=0), negative.sum(axis=0) + negative.sum(axis=1)
+        return pd.DataFrame(
+            np.column_stack(counts), self.tickers, ["incoming", "outgoing", "negative"]
+        )
+
     @cached_property
     def signs(self) -> sparse.csr_array:
         """The paper's B, sparse, which holds each linked pair's sign. Opposite signs cancel."""
@@ -74,7 +96,10 @@ class SignedNetwork:
         return self._by_ticker(self.signs)
 
     def to_networkx(self) -> nx.DiGraph:
-        """Arrows j → i, each with its coefficient as ``weight``, and its ``sign``."""
+        """Arrows j → i, each with its ``sign``, and its coefficient as ``weight``.
+
+        For a file that other programs can read, use :func:`~stocknet_utils.write_graphml`.
+        """
         graph = nx.DiGraph(penalty=self.penalty)
         graph.add_nodes_from(self.tickers)
         graph.add_edges_from(
@@ -97,3 +122,51 @@ class SignedNetwork:
 
     def _by_ticker(self, matrix: sparse.sparray) -> pd.DataFrame:
         return pd.DataFrame(matrix.toarray(), self.tickers, self.tickers, copy=False)
+
+
+Network: TypeAlias = SignedNetwork | nx.Graph
+
+
+def signed_weight(link: dict[str, Any]) -> float:
+    """A link's ``weight``, 1 if it has none, made negative where its ``sign`` says so."""
+    weight = link.get("weight", 1)
+    return -abs(weight) if link.get("sign", 1) < 0 else weight
+
+
+def as_graph(network: Network, name: str = "network") -> nx.Graph:
+    """A networkx graph as it is, or a signed network with its arrows."""
+    if isinstance(network, SignedNetwork):
+        return network.to_networkx()
+    if not isinstance(network, nx.Graph) or network.is_multigraph():
+        refuse(network, name, "a SignedNetwork, or a networkx Graph or DiGraph")
+    if not len(network):
+        raise InputError("The graph holds no stock.")
+    return network
+
+
+def as_undirected(network: Network) -> nx.Graph:
+    """The network's linked pairs. Two arrows of opposite sign cancel."""
+    if isinstance(network, SignedNetwork) or as_graph(network).is_directed():
+        return as_signed(network).to_undirected()
+    return network
+
+
+def as_signed(network: Network) -> SignedNetwork:
+    """Any network as a signed one. A link with no direction is an arrow each way."""
+    if isinstance(network, SignedNetwork):
+        return network
+    graph = as_graph(network)
+    place = {stock: i for i, stock in enumerate(graph)}
+    links = [link for link in graph.edges(data=True) if link[0] != link[1]]
+    try:
+        weights = np.array([signed_weight(link) for *_, link in links], dtype=float)
+    except (TypeError, ValueError):
+        weights = np.array([np.nan])
+    if not np.isfinite(weights).all():
+        raise InputError("Every link's weight and sign must be a finite number.")
+    ends = np.array([(place[b], place[a]) for a, b, _ in links], dtype=np.int32).reshape(-1, 2)
+    matrix = sparse.csr_array((weights, tuple(ends.T)), shape=(len(graph),) * 2)
+    matrix = matrix if graph.is_directed() else matrix + matrix.T
+    matrix.eliminate_zeros()
+    tickers = pd.Index(list(graph), tupleize_cols=False)
+    return SignedNetwork(matrix, tickers, graph.graph.get("penalty", np.nan))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from stocknet_utils.networks.correlation import standardise
+from stocknet_utils.common.inputs import standardise
 
 
 def normal_scores(returns: pd.DataFrame) -> pd.DataFrame:

@@ -1,1 +1,5 @@
-"""From results to figures, with no computing."""
+"""From results to figures."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

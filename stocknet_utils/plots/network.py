@@ -16,7 +16,7 @@ from matplotlib.patheffects import withStroke
 from numpy.typing import NDArray
 
 from stocknet_utils.plots import style
-from stocknet_utils.plots.layout import Kind, layout
+from stocknet_utils.plots.positions import Kind, layout
 from stocknet_utils.plots.ribbons import ring_routes
 
 __all__ = ["add_legend", "draw_network", "layout", "plot_network", "sector_legend"]

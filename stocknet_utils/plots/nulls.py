@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -13,37 +12,16 @@ from numpy.typing import ArrayLike
 from stocknet_utils.plots.style import (
     INK,
     MUTED,
-    NEGATIVE,
-    POSITIVE,
     SERIES,
     literal,
     say_empty,
     subplots,
 )
+from stocknet_utils.studies.balance_null import BalanceTest
 from stocknet_utils.studies.nulls import NullTest
-from stocknet_utils.studies.shuffled_signs import BalanceTest
-from stocknet_utils.studies.splits import PretendSplit
+from stocknet_utils.studies.price_units import PretendSplit
 
 _SCALINGS = {"paper": ("Paper's scaling", SERIES[0]), "standard": ("Standard scaling", SERIES[1])}
-_MOST_PATHS = 25
-
-
-def plot_markets(markets: Mapping[str, tuple[pd.DataFrame, pd.DataFrame]]) -> Figure:
-    """For each named pair of prices and correlations, some price paths above a histogram."""
-    figure, axes = subplots(2, len(markets), height=5, sharey="row", squeeze=False)
-    for (paths, bars), (name, (prices, corr)) in zip(axes.T, markets.items(), strict=True):
-        shown = prices.iloc[:, :: -(-prices.shape[1] // _MOST_PATHS)]
-        paths.plot(shown.index, 100 * shown / shown.iloc[0], linewidth=0.8, alpha=0.8)
-        paths.set(title=literal(name), xlabel="Date")
-        values = corr.to_numpy()[np.triu_indices(len(corr), 1)]
-        counts, edges = np.histogram(values, np.linspace(-1, 1, 41 if len(values) > 500 else 11))
-        colours = np.where(edges[:-1] < -1e-9, NEGATIVE, POSITIVE)
-        bars.bar(edges[:-1], counts, 0.92 * np.diff(edges), align="edge", color=colours)
-        bars.set(xlabel="Correlation of price levels", xticks=[-1, -0.5, 0, 0.5, 1])
-    axes[0, 0].set_ylabel("Price (start = 100)")
-    axes[1, 0].set_ylabel("Pairs of stocks")
-    axes[1, 0].yaxis.set_major_locator(MaxNLocator(5, integer=True))
-    return figure
 
 
 def plot_null_test(test: NullTest, series: str) -> Figure:

@@ -1,36 +1,13 @@
 """Figures of portfolios: what they hold, what they earned, and how they differ."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
-import networkx as nx
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, PercentFormatter
 
 from stocknet_utils.plots import style
-from stocknet_utils.plots.layout import layout
-from stocknet_utils.plots.network import draw_network
 from stocknet_utils.plots.rolling import few_dates
-
-
-def plot_picks(tree: nx.Graph, picks: Mapping[str, Collection[str]]) -> Figure:
-    """A network with the stocks of some portfolios marked on it."""
-    figure, axes = style.subplots(height=5)
-    positions = layout(tree)
-    draw_network(axes, tree, positions=positions)
-    for (name, tickers), colour, marker in zip(
-        picks.items(), style.SERIES[::2], "oDs^", strict=False
-    ):
-        marked = positions.loc[list(tickers)]
-        axes.scatter(
-            *(marked["x"], marked["y"], 48, colour),
-            marker=marker,
-            edgecolors="white",
-            zorder=5,
-            label=style.literal(name),
-        )
-    figure.legend(loc="outside right center")
-    return figure
 
 
 def plot_wealth(

@@ -42,7 +42,7 @@ _PANELS = [
 ]
 
 
-def plot_measures(measures: pd.DataFrame, crisis: CrisisTest | None = None) -> Figure:
+def plot_rolling(measures: pd.DataFrame, crisis: CrisisTest | None = None) -> Figure:
     """Eight measures of each window against its last date, with the crisis shaded."""
     figure, panels = style.subplots(4, 2, height=7.2, sharex=True)
     for axes, (title, unit, lines) in zip(panels.flat, _PANELS, strict=True):

@@ -1,13 +1,11 @@
 """Figures of a hyperparameter scan."""
 
 import numpy as np
-import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from stocknet_utils.embedding.hyperparameters import PAPER_POINT, SYMBOLS
 from stocknet_utils.plots import style
-from stocknet_utils.plots.embedding import level_name
 from stocknet_utils.studies.tuning import Tuning
 
 _TITLES = {
@@ -51,23 +49,4 @@ def plot_effects(tuning: Tuning) -> Figure:
         axes.set_xticks(range(len(means)), [f"{value:g}" for value in means.index])
         axes.set(title=_TITLES[name], xlabel=symbol, xlim=(-0.5, len(means) - 0.5))
     row[0].set_ylabel("V-measure, mean of the levels")
-    return figure
-
-
-def plot_chance(scores: pd.DataFrame) -> Figure:
-    """Split each level's V-measure into chance and the rest, beside its AMI."""
-    figure, (left, right) = style.subplots(
-        1, 2, height=1.3 + 0.5 * len(scores), sharey=True, sharex=True
-    )
-    names = [f"{level_name(level)}\nK = {k}" for level, k in scores["clusters"].items()]
-    bars = left.barh(names, scores["v_measure"], 0.6, label="Above chance")
-    left.barh(names, scores["chance"], 0.6, color=style.FAINT, label="Chance")
-    left.bar_label(bars, fmt="%.2f", padding=3)
-    bars = right.barh(names, scores["ami"], 0.6, color=style.SERIES[1])
-    right.bar_label(bars, fmt="%.2f", padding=3)
-    left.set(title="As the paper scores it", xlabel="V-measure")
-    left.set_xlim(min(0, 1.5 * scores["ami"].min()), 1.1)
-    right.set(title="With chance taken out", xlabel="Adjusted mutual information")
-    left.invert_yaxis()
-    figure.legend(loc="outside lower left", ncols=2, reverse=True)
     return figure

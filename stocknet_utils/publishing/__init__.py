@@ -1,1 +1,1 @@
-"""Running the notebooks, and making the site, slides, PDF and student copy."""
+"""Copying, upgrading and running the notebooks."""

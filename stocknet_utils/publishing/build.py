@@ -11,12 +11,13 @@ from typing import Any
 import joblib
 from rich.console import Console
 
-from ..data.errors import InputError
-from .destination import Destination
-from .pdf import find_chromium, write_pdfs
-from .plan import Run, checked_values, digest, hash_files, plan
-from .record import build_record
-from .sources import Sources, site_config
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.publishing.destination import Destination
+from stocknet_utils.publishing.plan import Run, checked_values, digest, hash_files, plan
+from stocknet_utils.publishing.record import build_record
+from stocknet_utils.publishing.render.pdf import find_chromium, write_pdfs
+from stocknet_utils.publishing.sources import Sources, site_config
+from stocknet_utils.publishing.upgrade import refuse_outdated
 
 
 def build_book(
@@ -49,6 +50,7 @@ def build_book(
         The address that Binder's launch buttons open.
     """
     console = Console(markup=False, highlight=False, soft_wrap=True)
+    refuse_outdated(sources)
     cores = jobs or joblib.cpu_count()
     config = site_config(sources, repository)
     chromium = find_chromium() if pdf else None
@@ -64,8 +66,8 @@ def build_book(
         runs = [Run(task, destination.private / "runs") for task in plan(sources, values)]
         stale = [run for run in runs if run.task.notebook in wanted and not run.done]
         if stale:
-            from .execute import run_notebooks
-            from .preflight import check_data
+            from stocknet_utils.publishing.execute import run_notebooks
+            from stocknet_utils.publishing.preflight import check_data
 
             data = check_data([run.task for run in stale])
             console.print(f"Running {len(stale)} of {len(runs)} notebooks from {sources.root}")
@@ -77,7 +79,7 @@ def build_book(
         if not stale and destination.holds(key):
             console.print("Nothing has changed.")
         else:
-            from .assembly import assemble
+            from stocknet_utils.publishing.render.book import assemble
 
             with destination.workshop() as workshop:
                 console.print("Rendering pages and slides")

@@ -7,7 +7,7 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from ..data.errors import InputError
+from stocknet_utils.common.errors import InputError
 
 
 def tagged(cell: NotebookNode, *tags: str) -> bool:

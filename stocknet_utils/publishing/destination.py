@@ -13,8 +13,8 @@ from typing import Any
 from filelock import FileLock, Timeout
 from rich.console import Console
 
-from ..data.errors import InputError
-from .plan import hash_file
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.publishing.plan import hash_file
 
 
 class Destination:

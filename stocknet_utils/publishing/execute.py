@@ -24,10 +24,10 @@ from papermill.translators import PythonTranslator
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-from .cells import read_notebook, tagged
-from .errors import BuildError
-from .plan import Run, Task, for_publication, input_paths
-from .student import with_lenient_checks
+from stocknet_utils.common.errors import BuildError
+from stocknet_utils.publishing.cells import read_notebook, tagged
+from stocknet_utils.publishing.plan import Run, Task, for_publication, input_paths
+from stocknet_utils.publishing.student import with_lenient_checks
 
 RUNS_KEPT = 3  # of each notebook, so that going back to other data costs nothing
 _THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
@@ -49,7 +49,9 @@ def run_notebooks(
     ):
         bar = progress.add_task("", total=len(runs))
         try:
-            futures = {pool.submit(_run, run, data[run.task.key], kernels): run for run in runs}
+            futures = {
+                pool.submit(_run, run, data.get(run.task.key, {}), kernels): run for run in runs
+            }
             waiting = [run.task.notebook.name for run in runs]
             progress.update(bar, description=", ".join(waiting[:lanes]))
             for count, future in enumerate(as_completed(futures), 1):

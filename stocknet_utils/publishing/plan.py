@@ -12,10 +12,10 @@ from typing import Any
 
 import yaml
 
-from ..data.cache import source_hash
-from ..data.errors import InputError
-from ..data.parameters import Parameters, read_values
-from .sources import Notebook, Sources, files_under
+from stocknet_utils.chapters.parameters import Parameters, read_values
+from stocknet_utils.common.cache import source_hash
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.publishing.sources import Notebook, Sources, files_under
 
 _JUMP_RULES = ("keep", "splice", "drop")
 _LIBRARIES = (
@@ -78,7 +78,7 @@ def plan(sources: Sources, values: Mapping[str, Any]) -> list[Task]:
             raise InputError(f"{notebook.path.name}: {error}") from None
         inputs = {name: hash_input(name, path) for name, path in input_paths(in_force).items()}
         source = hash_files([notebook.path], sources.root)
-        key = digest(shared, source, for_publication(injected), inputs)
+        key = digest(shared, source, notebook.number, for_publication(injected), inputs)
         tasks.append(Task(notebook, injected, params, inputs, key))
     return tasks
 

@@ -4,10 +4,9 @@ import hashlib
 from collections.abc import Sequence
 from typing import Any
 
-from ..data.panel import DEFAULT_ROWS, History, Panel, load, load_history
-from ..data.sources import fetch
-from .chapter import data_request
-from .plan import Task, digest
+from stocknet_utils.data.catalogue import fetch
+from stocknet_utils.data.panel import DEFAULT_ROWS, History, Panel, load, load_history
+from stocknet_utils.publishing.plan import Task, digest
 
 
 def check_data(tasks: Sequence[Task]) -> dict[str, dict[str, Any]]:
@@ -15,7 +14,11 @@ def check_data(tasks: Sequence[Task]) -> dict[str, dict[str, Any]]:
 
     Bad input raises here, in one message, and not in sixteen notebooks.
     """
-    requests = {task.key: data_request(task.notebook.name, task.params) for task in tasks}
+    requests = {
+        task.key: (need.options(task.params), need.history)
+        for task in tasks
+        if (need := task.notebook.need)
+    }
     for name in sorted({options["data"] for options, _ in requests.values() if options["data"]}):
         fetch(name, progress=True)
     described: dict[str, dict[str, Any]] = {}

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..data.cache import source_hash
-from ..data.parameters import Parameters
-from .plan import Run, Task, digest, for_publication, input_paths, versions
+from stocknet_utils.chapters.parameters import Parameters
+from stocknet_utils.common.cache import source_hash
+from stocknet_utils.publishing.plan import Run, Task, digest, for_publication, input_paths, versions
 
 
 def build_record(runs: Sequence[Run], values: Mapping[str, Any]) -> dict[str, Any]:
@@ -16,7 +16,7 @@ def build_record(runs: Sequence[Run], values: Mapping[str, Any]) -> dict[str, An
         for name, path in input_paths(dict(run.task.params)).items()
     }
     data: dict[str, dict[str, Any]] = {}
-    for run in runs:
+    for run in (run for run in runs if run.data):
         entry = data.setdefault(digest(run.data), run.data | {"chapters": []})
         entry["chapters"].append(run.task.notebook.name)
     return {

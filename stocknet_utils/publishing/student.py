@@ -9,9 +9,9 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell
 
-from ..data.errors import InputError
-from .cells import names_in, read_notebook, tagged
-from .sources import Sources
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.publishing.cells import names_in, read_notebook, tagged
+from stocknet_utils.publishing.sources import Sources
 
 
 def new_copy(sources: Sources, folder: Path, *, student: bool = False) -> None:

@@ -1,1 +1,5 @@
-"""What a network holds: link types, overlap, cliques, balance and centrality."""
+"""What a network holds: link types, overlap, cliques, balance, centrality and communities."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.special import logsumexp
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.structure.cliques import count_triangles
 from stocknet_utils.structure.frustration import Frustration, bound_frustration
 

@@ -7,12 +7,12 @@ trees, planar graphs and LASSO networks on one footing.
 import networkx as nx
 import numpy as np
 import pandas as pd
-from numba import njit
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import eigsh
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.structure._brandes import shortest_paths
 
 _DENSE_UP_TO = 100  # below this size a full eigendecomposition beats the iterative one
 _DIGITS = 12  # stocks in symmetric places tie exactly, whatever the rounding on the way
@@ -89,7 +89,7 @@ def centralities(graph: nx.Graph) -> pd.DataFrame:
     links, n = link_matrix(graph), len(graph)
     between, closeness = np.zeros(n), np.zeros(n)
     starts, neighbours = links.indptr.astype(np.int64), links.indices.astype(np.int64)
-    _shortest_paths(
+    shortest_paths(
         starts, neighbours, np.zeros((2, n), dtype=np.int64), np.zeros((2, n)), between, closeness
     )
     return pd.DataFrame(
@@ -101,46 +101,6 @@ def centralities(graph: nx.Graph) -> pd.DataFrame:
         },
         index=list(graph),
     )
-
-
-@njit(cache=True, nogil=True)
-def _shortest_paths(
-    starts: np.ndarray,
-    neighbours: np.ndarray,
-    whole: np.ndarray,
-    real: np.ndarray,
-    between: np.ndarray,
-    closeness: np.ndarray,
-) -> None:
-    """Brandes's method: search breadth first from each stock, then share credit on the way back."""
-    n = len(between)
-    queue, depth, paths, credit = whole[0], whole[1], real[0], real[1]
-    for source in range(n):
-        for stock in range(n):
-            depth[stock], paths[stock], credit[stock] = -1, 0.0, 0.0
-        queue[0], depth[source], paths[source] = source, 0, 1.0
-        done, found, total = 0, 1, 0
-        while done < found:
-            stock = queue[done]
-            done += 1
-            total += depth[stock]
-            for slot in range(starts[stock], starts[stock + 1]):
-                other = neighbours[slot]
-                if depth[other] < 0:
-                    depth[other], queue[found] = depth[stock] + 1, other
-                    found += 1
-                if depth[other] == depth[stock] + 1:
-                    paths[other] += paths[stock]
-        for place in range(found - 1, 0, -1):
-            stock = queue[place]
-            between[stock] += credit[stock]
-            share = (1 + credit[stock]) / paths[stock]
-            for slot in range(starts[stock], starts[stock + 1]):
-                other = neighbours[slot]
-                if depth[other] == depth[stock] - 1:
-                    credit[other] += paths[other] * share
-        if total:
-            closeness[source] = (found - 1) ** 2 / (total * (n - 1))
 
 
 def centrality_score(graph: nx.Graph) -> pd.Series:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import comb
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.networks.signed import SignedNetwork
 
 MAX_CLIQUES = 500_000
@@ -110,7 +110,7 @@ def find_cliques(
 
     Examples
     --------
-    >>> from stocknet_utils.structure.toy import toy_network
+    >>> from stocknet_utils.chapters.toys import toy_network
     >>> find_cliques(toy_network())["type"].tolist()
     ['3-1', '3-2']
     """

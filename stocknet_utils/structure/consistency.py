@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.networks.lasso import LassoPath
 from stocknet_utils.networks.signed import SignedNetwork
 from stocknet_utils.structure.links import rising_penalties
@@ -52,7 +52,7 @@ def sign_consistency(network: SignedNetwork, corr: pd.DataFrame | NDArray) -> Si
 
     Examples
     --------
-    >>> from stocknet_utils.structure.toy import toy_correlations, toy_network
+    >>> from stocknet_utils.chapters.toys import toy_correlations, toy_network
     >>> sign_consistency(toy_network(), toy_correlations())
     SignConsistency(pairs=7, quadrants=(4, 1, 2, 0))
     """

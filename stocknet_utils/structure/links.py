@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 import pandas as pd
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.networks.lasso import LassoPath
 from stocknet_utils.networks.signed import SignedNetwork
 
@@ -48,7 +48,7 @@ def count_links(network: SignedNetwork) -> LinkCounts:
 
     Examples
     --------
-    >>> from stocknet_utils.structure.toy import toy_network
+    >>> from stocknet_utils.chapters.toys import toy_network
     >>> counts = count_links(toy_network())
     >>> counts.links, counts.negative, counts.bilateral_pairs
     (11, 4, 4)
@@ -157,20 +157,3 @@ def coefficient_paths(path: LassoPath, ticker: str, penalties: Iterable[float]) 
     rows = [path.network(penalty).matrix[[row]].toarray()[0] for penalty in grid]
     table = pd.DataFrame(np.array(rows), grid, path.tickers)
     return table.loc[:, table.any()]
-
-
-def telling_stock(network: SignedNetwork, query: str | None = None) -> str:
-    """The stock asked for, or one whose few links show both directions and both signs."""
-    if query is not None:
-        if query not in network.tickers:
-            raise InputError(f"parameter query: the data hold no usable stock called {query!r}")
-        return query
-    degrees = stock_degrees(network)
-    negative = network.matrix < 0
-    variety = (
-        degrees.clip(upper=7).sum(axis=1)
-        + np.minimum(negative.sum(axis=0), 2)
-        + np.minimum(negative.sum(axis=1), 2)
-        - (degrees - 9).clip(lower=0).sum(axis=1)
-    )
-    return variety.idxmax()

@@ -48,7 +48,7 @@ def mst_overlap(
 
     Examples
     --------
-    >>> from stocknet_utils.structure.toy import toy_correlations, toy_network
+    >>> from stocknet_utils.chapters.toys import toy_correlations, toy_network
     >>> mst_overlap(toy_network(), toy_correlations())
     Overlap(shared=3, tree_links=4)
     """

@@ -1,1 +1,5 @@
-"""Many runs of the estimators: tuning, nulls, stability, rolling windows and backtests."""
+"""An estimator run many times: nulls, stability, selection, tuning, rolling windows and rivals."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

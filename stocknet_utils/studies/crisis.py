@@ -7,20 +7,20 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.data.panel import History
-from stocknet_utils.networks.correlation import correlation
-from stocknet_utils.networks.filtered import mst
-from stocknet_utils.networks.transforms import remove_market
-from stocknet_utils.studies.parallel import map_seeded
-from stocknet_utils.studies.rolling import market_volatility, tree_measures
-from stocknet_utils.studies.windows import (
+from stocknet_utils.data.windows import (
     ShortHistoryError,
     rows_in,
     too_few_stocks,
     window_at,
     window_ends,
 )
+from stocknet_utils.networks.correlations import correlation
+from stocknet_utils.networks.filtered import mst
+from stocknet_utils.networks.transforms import remove_market
+from stocknet_utils.studies.rolling import market_volatility, tree_measures
 
 CONCENTRATED = {"tree_length": -1, "hub_share": 1, "tree_steps": -1}
 """The way in which each measure moves when a tree concentrates."""

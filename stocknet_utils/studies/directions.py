@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stocknet_utils.data.errors import InputError, checked_count
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import checked_count
+from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.networks.lasso import Scaling, lasso_network
 from stocknet_utils.networks.signed import SignedNetwork
-from stocknet_utils.studies.parallel import map_seeded
 
 SHAPES = ("leaders", "baskets", "chains", "random")
 OUTCOMES = ("right", "reversed", "both", "missed")

@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from stocknet_utils.data.errors import InputError, checked_count
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import checked_count, standardise
+from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.data.panel import log_returns
-from stocknet_utils.networks.correlation import correlation_array, standardise
+from stocknet_utils.networks.correlations import correlation_array
 from stocknet_utils.networks.lasso import Scaling, lasso_network
 from stocknet_utils.structure.cliques import count_triangles
-from stocknet_utils.structure.communities import sector_purity
 from stocknet_utils.structure.consistency import sign_consistency
+from stocknet_utils.structure.groups import sector_purity
 from stocknet_utils.structure.overlap import mst_overlap
-from stocknet_utils.studies.parallel import map_seeded
 
 NULLS = ("shuffled", "walks", "market")
 SCALINGS: Mapping[str, Scaling] = {"levels": "paper", "returns": "standard"}

@@ -10,17 +10,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.data.panel import log_returns
 from stocknet_utils.data.simulated import simulate_market
-from stocknet_utils.networks.correlation import correlation
+from stocknet_utils.networks.correlations import correlation
 from stocknet_utils.networks.filtered import knn_graph, mst, threshold_graph, tmfg
-from stocknet_utils.networks.lasso import lasso_path
-from stocknet_utils.networks.methods import lasso_graph
-from stocknet_utils.networks.pmfg import pmfg
+from stocknet_utils.networks.lasso import lasso_network, lasso_path
+from stocknet_utils.networks.planar import pmfg
 from stocknet_utils.networks.signed import SignedNetwork
-from stocknet_utils.networks.similarity import similarity
-from stocknet_utils.studies.parallel import map_seeded
+from stocknet_utils.networks.similarities import similarity
 
 NETWORKS = (
     "LASSO",
@@ -183,7 +182,7 @@ def _one_market(
     returns, truth = log_returns(market.prices), _true_signs(market.precision)
     corr, size = correlation(returns), int(np.count_nonzero(truth))
     build = {
-        "LASSO": lambda: lasso_graph(returns, links=size),
+        "LASSO": lambda: lasso_network(returns, pairs=size).to_undirected(),
         "Graphical lasso": lambda: _strongest_by_size(similarity(returns, "partial"), size),
         "Threshold on |ρ|": lambda: _strongest_by_size(corr, size),
         "Threshold": lambda: threshold_graph(corr, links=size),

@@ -7,26 +7,26 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.data.panel import History
-from stocknet_utils.embedding.alignment import align_periods
-from stocknet_utils.embedding.recipe import embed_stocks
-from stocknet_utils.networks.correlation import correlation
-from stocknet_utils.networks.filtered import mst
-from stocknet_utils.networks.lasso import lasso_network
-from stocknet_utils.networks.signed import SignedNetwork
-from stocknet_utils.networks.transforms import remove_market
-from stocknet_utils.structure.centrality import hub_share
-from stocknet_utils.structure.cliques import count_triangles
-from stocknet_utils.structure.communities import chance_purity, sector_purity
-from stocknet_utils.structure.links import count_links
-from stocknet_utils.studies.parallel import map_seeded
-from stocknet_utils.studies.windows import (
+from stocknet_utils.data.windows import (
     USUAL_MIN_SPAN,
     rows_in,
     too_few_stocks,
     window_at,
     window_ends,
 )
+from stocknet_utils.embedding.alignment import align_periods
+from stocknet_utils.embedding.stock_vectors import embed_stocks
+from stocknet_utils.networks.correlations import correlation
+from stocknet_utils.networks.filtered import mst
+from stocknet_utils.networks.lasso import lasso_network
+from stocknet_utils.networks.signed import SignedNetwork
+from stocknet_utils.networks.transforms import remove_market
+from stocknet_utils.structure.centrality import hub_share
+from stocknet_utils.structure.cliques import count_triangles
+from stocknet_utils.structure.groups import chance_purity, sector_purity
+from stocknet_utils.structure.links import count_links
 
 
 @dataclass(frozen=True, eq=False)

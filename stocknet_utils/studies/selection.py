@@ -1,7 +1,7 @@
 """Let the data choose the LASSO penalty: StARS, EBIC and blocked cross-validation."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
@@ -10,17 +10,13 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from stocknet_utils.data.errors import InputError, checked_count
-from stocknet_utils.networks.correlation import correlation_array
+from stocknet_utils.common.blocks import block_subsample, checked_block, resampled
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import Data, as_returns, checked_count, standardise, stocks_of
+from stocknet_utils.common.parallel import map_seeded
+from stocknet_utils.networks.correlations import correlation_array
 from stocknet_utils.networks.lasso import lasso_path
 from stocknet_utils.networks.signed import SignedNetwork
-from stocknet_utils.studies.bootstrap import (
-    block_subsample,
-    checked_block,
-    checked_returns,
-    resampled,
-)
-from stocknet_utils.studies.parallel import map_seeded
 
 Method = Literal["stars", "ebic", "cv"]
 
@@ -79,7 +75,7 @@ class PenaltyChoice:
 
 
 def select_penalty(
-    returns: pd.DataFrame,
+    returns: Data,
     method: Method = "ebic",
     *,
     penalties: ArrayLike | None = None,
@@ -131,7 +127,8 @@ def select_penalty(
     >>> select_penalty(returns, "ebic").network.n_links
     2
     """
-    values = checked_returns(returns)
+    stocks, returns = stocks_of(returns), as_returns(returns)
+    values, _ = standardise(returns)
     n_rows, n_stocks = values.shape
     if n_rows < FEWEST_ROWS:
         raise InputError(f"Choosing a penalty needs {FEWEST_ROWS} rows of returns, not {n_rows}.")
@@ -164,7 +161,7 @@ def select_penalty(
         else:
             return PenaltyChoice(
                 method,
-                path.network(grid[best]),
+                replace(path.network(grid[best]), stocks=stocks),
                 links.to_frame().assign(score=scores),
                 at_edge=best == len(grid) - 1,
                 threshold=threshold if method == "stars" else None,

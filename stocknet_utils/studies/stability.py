@@ -1,6 +1,6 @@
 """How often each link comes back when the network is refitted to resampled days."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,16 +8,12 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from stocknet_utils.data.errors import InputError, checked_count
+from stocknet_utils.common.blocks import block_indices, checked_block, resampled
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import Data, as_returns, checked_count, standardise, stocks_of
+from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.networks.lasso import lasso_network
 from stocknet_utils.networks.signed import SignedNetwork
-from stocknet_utils.studies.bootstrap import (
-    block_indices,
-    checked_block,
-    checked_returns,
-    resampled,
-)
-from stocknet_utils.studies.parallel import map_seeded
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,11 +73,11 @@ class LinkStability:
             enough = self.positive + self.negative >= frequency * self.draws * (1 - 1e-12)
             matrix = sparse.csr_array(matrix.multiply(enough))
             matrix.eliminate_zeros()
-        return SignedNetwork(matrix, self.network.tickers, self.network.penalty)
+        return replace(self.network, matrix=matrix)
 
 
 def link_stability(
-    returns: pd.DataFrame,
+    returns: Data,
     penalty: float | None = None,
     *,
     links: int | None = None,
@@ -118,7 +114,8 @@ def link_stability(
     >>> link_stability(returns, 0.3, draws=20).links[["sign", "frequency"]].to_numpy().tolist()
     [[-1.0, 1.0], [-1.0, 1.0]]
     """
-    values = checked_returns(returns)
+    stocks, returns = stocks_of(returns), as_returns(returns)
+    values, _ = standardise(returns)
     checked_count("draws", draws, least=2)
     block = checked_block(len(values), block)
     if 2 * block > len(values):
@@ -126,7 +123,7 @@ def link_stability(
             f"Blocks of {block} rows leave every sample nearly the same as the {len(values)} rows "
             f"of the data, so every link would look stable. Use at most {len(values) // 2}."
         )
-    network = lasso_network(returns, penalty, links=links)
+    network = replace(lasso_network(returns, penalty, links=links), stocks=stocks)
     shared = values, block, penalty, links
     samples = map_seeded(_one_sample, shared, draws, seed=seed, jobs=jobs, label="Bootstrap")
     targets, sources, signs, alone = np.concatenate(samples, axis=1)

@@ -9,15 +9,13 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from stocknet_utils.data.cache import cached
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.data.panel import Panel
-from stocknet_utils.data.parameters import Parameters
 from stocknet_utils.embedding.hyperparameters import PAPER_POINT, Point, check_settings
-from stocknet_utils.embedding.node2vec import Engine, node2vec
 from stocknet_utils.embedding.scores import cluster_scores, scorable_levels
+from stocknet_utils.embedding.training import Engine, node2vec
 from stocknet_utils.embedding.tree import correlation_tree
-from stocknet_utils.studies.parallel import map_seeded
 
 Grid = Mapping[Any, Sequence[float]]
 
@@ -158,20 +156,6 @@ def score_points(
     return Tuning(pd.DataFrame([row for rows in runs for row in rows]))
 
 
-def panel_labels(panel: Panel) -> pd.DataFrame:
-    """Return the panel's label levels that can score an embedding; there may be none."""
-    return scorable_levels(panel.stocks[list(panel.levels)])
-
-
-def tune_panel(panel: Panel, params: Parameters) -> Tuning | None:
-    """Scan a panel's correlation tree once, and keep the result on disk; None without labels."""
-    labels = panel_labels(panel)
-    if labels.columns.empty:
-        return None
-    options = params.model_dump(include={"grid", "seeds", "engine", "seed", "jobs"})
-    return _tune_tree(panel.returns, labels, **options)
-
-
 def retest(
     points: Mapping[str, Point],
     panels: Mapping[str, Panel],
@@ -205,11 +189,6 @@ def retest(
         table["error"] = table["seed_sd"] / seeds**0.5
         tables[name] = table[["v_measure", "error", "ami"]]
     return pd.concat(tables, names=["period", "point"])
-
-
-@cached
-def _tune_tree(returns: pd.DataFrame, labels: pd.DataFrame, **options: Any) -> Tuning:
-    return tune_node2vec(correlation_tree(returns), labels, **options)
 
 
 def _score_run(

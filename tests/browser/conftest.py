@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from stocknet_utils.data.errors import InputError
-from stocknet_utils.publishing.pdf import find_chromium
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.publishing.render.pdf import find_chromium
 
 SITE = (
     Path(os.environ.get("STOCKNET_BOOK", Path(__file__).parents[2] / "_build")).resolve() / "html"

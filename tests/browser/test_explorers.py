@@ -6,11 +6,11 @@ import pytest
 from explored_market import HOSTILE, history, market
 
 from stocknet_utils.embedding.vectors import Embedding
-from stocknet_utils.explorers.embedding import explore_embedding
-from stocknet_utils.explorers.network import explore_network
+from stocknet_utils.explorers.penalty_slider import explore_network
+from stocknet_utils.explorers.stock_map import explore_embedding
 from stocknet_utils.explorers.through_time import explore_through_time
 from stocknet_utils.networks.lasso import lasso_path
-from stocknet_utils.publishing.markup import read_article, read_page
+from stocknet_utils.publishing.render.markup import read_article, read_page
 from stocknet_utils.studies.rolling import rolling_networks
 
 pytestmark = pytest.mark.slow

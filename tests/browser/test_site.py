@@ -8,7 +8,7 @@ from urllib.request import url2pathname
 
 import pytest
 
-from stocknet_utils.publishing.markup import read_page
+from stocknet_utils.publishing.render.markup import read_page
 
 pytestmark = pytest.mark.slow
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import stocknet_utils as sn
-from stocknet_utils.data.examples import example_stocks
+from stocknet_utils.chapters.examples import example_stocks
 
 
 @pytest.fixture
@@ -19,11 +19,11 @@ def test_log_returns_fill_nothing():
     assert returns.index.tolist() == [1, 2, 3, 4]
 
 
-def test_log_returns_refuse_returns_and_reversed_dates(prices):
+def test_log_returns_refuse_returns_and_shuffled_dates(prices):
     with pytest.raises(sn.InputError, match="positive"):
         sn.log_returns(sn.log_returns(prices))
     with pytest.raises(sn.InputError, match="order of date"):
-        sn.log_returns(prices[::-1])
+        sn.log_returns(prices.sample(frac=1, random_state=0))
 
 
 def test_a_halt_is_bridged_and_counted_and_its_move_lands_on_the_day_trading_resumes(prices):

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.stats import ortho_group
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.embedding.alignment import (
     align,
     align_periods,

@@ -5,8 +5,8 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 
-from stocknet_utils.data.errors import InputError
-from stocknet_utils.embedding.kmeans import kmeans
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.embedding._kmeans import kmeans
 
 
 def inertia(points, clusters):

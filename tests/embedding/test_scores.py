@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_mutual_info_score, v_measure_score
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.embedding.scores import (
     agreement,
     analogy_accuracy,

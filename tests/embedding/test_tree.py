@@ -3,7 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stocknet_utils.embedding.node2vec import node2vec
+from stocknet_utils.embedding.training import node2vec
 from stocknet_utils.embedding.tree import correlation_tree, similarity_along_tree, tree_summary
 from stocknet_utils.embedding.vectors import Embedding
 

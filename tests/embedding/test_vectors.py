@@ -5,7 +5,7 @@ from gensim.models import KeyedVectors
 from scipy.spatial.distance import pdist
 from sklearn.decomposition import PCA
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.embedding.vectors import Embedding
 
 NAMES = [f"S{k}" for k in range(30)]

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from scipy.stats import chi2
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.embedding import walks as module
 from stocknet_utils.embedding.walks import random_walks, step_probabilities, walk_reach
 

@@ -13,14 +13,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.chapters.chapter import Chapter
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.embedding.vectors import Embedding
 from stocknet_utils.explorers import packing, through_time
-from stocknet_utils.explorers.embedding import explore_embedding
-from stocknet_utils.explorers.network import explore_network
+from stocknet_utils.explorers.penalty_slider import explore_network
+from stocknet_utils.explorers.stock_map import explore_embedding
 from stocknet_utils.networks.lasso import lasso_path
-from stocknet_utils.plots.layout import layout
-from stocknet_utils.publishing.chapter import Chapter
+from stocknet_utils.plots.positions import layout
 from stocknet_utils.studies.rolling import rolling_networks
 
 RETURNS, SECTORS, NAMES = market()
@@ -167,7 +167,7 @@ def test_bad_requests_name_their_cause(path):
 def test_a_chapter_numbers_saves_and_marks_an_explorer(explorer, tmp_path, monkeypatch):
     shown = []
     monkeypatch.setattr(
-        "stocknet_utils.publishing.chapter.display",
+        "stocknet_utils.chapters.chapter.display",
         lambda bundle, metadata, raw: shown.append((bundle, metadata["stocknet"]["kind"])),
     )
     Chapter("lasso-model", {"results": str(tmp_path)}).explorer(explorer, "path", caption=HOSTILE)

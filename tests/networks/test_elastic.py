@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.linear_model import ElasticNet
 
-from stocknet_utils.networks.elastic import elastic_net
+from stocknet_utils.networks._elastic import elastic_net
 
 
 @settings(max_examples=40)

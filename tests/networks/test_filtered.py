@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.networks.filtered import knn_graph, mst, mst_edges, threshold_graph, tmfg
-from stocknet_utils.networks.pmfg import pmfg
+from stocknet_utils.networks.planar import pmfg
 
 FILTERS = [mst, pmfg, tmfg, partial(threshold_graph, links=5), partial(knn_graph, k=2)]
 

@@ -7,10 +7,11 @@ import pandas as pd
 import pytest
 from matplotlib.text import Text
 
+from stocknet_utils.chapters import plot_nearest
+from stocknet_utils.chapters.figures.queries import plot_chance
+from stocknet_utils.chapters.figures.walks import plot_sentences
 from stocknet_utils.embedding.vectors import Embedding
-from stocknet_utils.plots.embedding import plot_neighbourhood
-from stocknet_utils.plots.tuning import plot_chance, plot_effects, plot_scan
-from stocknet_utils.plots.walks import plot_sentences
+from stocknet_utils.plots.tuning import plot_effects, plot_scan
 from stocknet_utils.studies.tuning import tune_node2vec
 
 
@@ -26,7 +27,7 @@ def test_names_in_the_close_up_do_not_overlap(dim):
     points = rng.normal(size=(3, dim))[np.arange(11) % 3] + rng.normal(0, 0.01, (11, dim))
     names = [f"ST{k}" for k in range(11)]
     view = Embedding(pd.DataFrame(points, names)).project(3)
-    figure = plot_neighbourhood(view, view, names[0], names[1:])
+    figure = plot_nearest(view, view, names[0], names[1:])
     figure.canvas.draw()
     texts = figure.axes[1].texts
     assert [text.get_text() for text in texts] == names

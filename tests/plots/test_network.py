@@ -10,12 +10,12 @@ from matplotlib.colors import to_hex
 from scipy.spatial.distance import pdist, squareform
 
 import stocknet_utils as sn
+from stocknet_utils.chapters.figures.cliques import plot_clique_types
+from stocknet_utils.chapters.toys import toy_network
 from stocknet_utils.plots import style
-from stocknet_utils.plots.cliques import plot_clique_types
 from stocknet_utils.plots.diagrams import plot_neighbourhood
 from stocknet_utils.plots.network import layout, plot_network
 from stocknet_utils.structure.cliques import find_cliques, pattern_counts
-from stocknet_utils.structure.toy import toy_network
 
 pytestmark = pytest.mark.filterwarnings("error")
 

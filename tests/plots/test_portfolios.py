@@ -3,7 +3,7 @@ import numpy as np
 import pandas as pd
 
 from stocknet_utils.plots.portfolios import plot_differences
-from stocknet_utils.studies.performance import against, compare_strategies
+from stocknet_utils.portfolios.track_record import against, compare_strategies
 
 
 def test_only_reliable_differences_get_a_filled_dot_on_their_own_row():

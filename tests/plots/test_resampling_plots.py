@@ -7,10 +7,10 @@ from stocknet_utils.data.simulated import simulate_market
 from stocknet_utils.plots.nulls import plot_balance_tests, plot_null_test, plot_split
 from stocknet_utils.plots.recovery import plot_directions
 from stocknet_utils.plots.stability import plot_frequencies
+from stocknet_utils.studies.balance_null import balance_test
 from stocknet_utils.studies.directions import direction_study
 from stocknet_utils.studies.nulls import null_test
-from stocknet_utils.studies.shuffled_signs import balance_test
-from stocknet_utils.studies.splits import pretend_split
+from stocknet_utils.studies.price_units import pretend_split
 from stocknet_utils.studies.stability import link_stability
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -6,7 +6,8 @@ import pytest
 from stocknet_utils.data.panel import load_history
 from stocknet_utils.data.simulated import simulate_market
 from stocknet_utils.embedding.alignment import align_periods, follow
-from stocknet_utils.plots.rolling import plot_journey, plot_measures
+from stocknet_utils.plots import plot_rolling
+from stocknet_utils.plots.rolling import plot_journey
 from stocknet_utils.studies.rolling import rolling_networks
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -15,7 +16,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 def test_measures_that_do_not_exist_are_said_and_the_others_drawn():
     history = load_history(prices=simulate_market(n_stocks=12, n_days=200).prices)
     measures = rolling_networks(history, span=50, step=25, penalty=50).measures
-    figure = plot_measures(measures)
+    figure = plot_rolling(measures)
     panels = {axes.get_title("left"): axes for axes in figure.axes}
     empty = [title for title, axes in panels.items() if axes.texts]
     assert empty == ["Negative share", "Balance", "Within a sector"]

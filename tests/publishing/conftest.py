@@ -35,7 +35,7 @@ CHAPTER = [
     code(f"{DATA}penalty = 0.1\nquery = None", "parameters"),
     code(
         "import matplotlib.pyplot as plt\n\n"
-        "from stocknet_utils.publishing.chapter import Chapter, plain\n\n"
+        "from stocknet_utils.chapters import Chapter, plain\n\n"
         "chapter = Chapter('lasso-model', globals())",
         "hide-input",
     ),

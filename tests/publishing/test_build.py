@@ -16,9 +16,9 @@ import pytest
 from typer.testing import CliRunner
 
 from stocknet_utils.cli import app
-from stocknet_utils.data.errors import InputError
-from stocknet_utils.publishing.markup import read_page
-from stocknet_utils.publishing.pdf import find_chromium
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.publishing.render.markup import read_page
+from stocknet_utils.publishing.render.pdf import find_chromium
 
 pytestmark = pytest.mark.slow
 

@@ -4,7 +4,7 @@ import signal
 import pytest
 from rich.console import Console
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.publishing.destination import Destination
 
 

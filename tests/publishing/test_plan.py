@@ -1,7 +1,7 @@
 import nbformat
 import pytest
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.publishing import plan as planning
 from stocknet_utils.publishing.plan import checked_values, plan, read_config
 from stocknet_utils.publishing.sources import find_sources, site_config

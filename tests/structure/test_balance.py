@@ -4,7 +4,7 @@ from math import factorial
 import numpy as np
 import pytest
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.structure import frustration
 from stocknet_utils.structure.balance import (
     frustration_index,
@@ -73,7 +73,7 @@ def test_frustration_equals_the_best_of_all_splits(seed):
 
 @pytest.mark.parametrize("seed", range(15))
 def test_frustration_is_exact_even_when_annealing_fails(seed, monkeypatch):
-    monkeypatch.setattr(frustration, "_anneal", lambda *args: np.ones_like(args[4]))
+    monkeypatch.setattr(frustration, "anneal", lambda *args: np.ones_like(args[4]))
     signs = random_signs(seed, sizes=(3, 10))
     result = frustration_index(signs)
     assert result.lower == result.upper == least_broken(signs)

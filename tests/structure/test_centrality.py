@@ -3,7 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.structure.centrality import (
     centralities,
     centrality_score,

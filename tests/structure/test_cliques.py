@@ -7,6 +7,7 @@ import pytest
 from scipy import sparse
 
 import stocknet_utils as sn
+from stocknet_utils.chapters.toys import toy_network
 from stocknet_utils.structure import cliques as module
 from stocknet_utils.structure.cliques import (
     TooManyCliquesError,
@@ -16,7 +17,6 @@ from stocknet_utils.structure.cliques import (
     pattern_counts,
     sector_counts,
 )
-from stocknet_utils.structure.toy import toy_network
 
 
 def network_of(table):

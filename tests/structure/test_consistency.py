@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import stocknet_utils as sn
+from stocknet_utils.chapters.toys import toy_correlations, toy_network
 from stocknet_utils.structure.consistency import consistency_sweep, pair_table, sign_consistency
-from stocknet_utils.structure.toy import toy_correlations, toy_network
 
 WALKS = pd.DataFrame(np.random.default_rng(1).normal(size=(60, 20)).cumsum(axis=0)).add_prefix("S")
 

@@ -9,6 +9,8 @@ from hypothesis.extra.numpy import arrays
 from scipy import sparse
 
 import stocknet_utils as sn
+from stocknet_utils.chapters.examples import telling_stock
+from stocknet_utils.chapters.toys import toy_network, toy_network_later
 from stocknet_utils.structure.links import (
     SINGULAR_CASES,
     coefficient_paths,
@@ -17,9 +19,7 @@ from stocknet_utils.structure.links import (
     link_sweep,
     singular_links,
     stock_degrees,
-    telling_stock,
 )
-from stocknet_utils.structure.toy import toy_network, toy_network_later
 
 TABLES = arrays(float, (5, 5), elements=st.sampled_from([-2.0, -1e-200, 0.0, 1e-200, 0.5]))
 PAIRS = list(permutations(range(5), 2))

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 import stocknet_utils as sn
+from stocknet_utils.chapters.toys import toy_correlations, toy_network
 from stocknet_utils.structure.overlap import mst_overlap, overlap_sweep, tree_table
-from stocknet_utils.structure.toy import toy_correlations, toy_network
 
 WALKS = pd.DataFrame(np.random.default_rng(2).normal(size=(60, 25)).cumsum(axis=0)).add_prefix("S")
 

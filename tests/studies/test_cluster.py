@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 import stocknet_utils as sn
+from stocknet_utils.common.parallel import map_seeded, use_scheduler
 from stocknet_utils.studies.nulls import null_test
-from stocknet_utils.studies.parallel import map_seeded, use_scheduler
 from stocknet_utils.studies.rolling import rolling_networks
 from stocknet_utils.studies.stability import link_stability
 from stocknet_utils.studies.tuning import tune_node2vec

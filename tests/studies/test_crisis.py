@@ -4,7 +4,7 @@ import pytest
 from scipy.signal import lfilter
 from scipy.stats import spearmanr
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.data.panel import load_history
 from stocknet_utils.studies.crisis import CONCENTRATED, crisis_test, judge_spells
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.networks.signed import SignedNetwork
 from stocknet_utils.studies.directions import (
     SHAPES,

@@ -3,18 +3,12 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.data.panel import log_returns
 from stocknet_utils.data.simulated import simulate_market
 from stocknet_utils.networks.lasso import lasso_network
 from stocknet_utils.networks.transforms import remove_market
-from stocknet_utils.studies.nulls import (
-    NULLS,
-    network_statistics,
-    null_prices,
-    null_test,
-    p_value,
-)
+from stocknet_utils.studies.nulls import NULLS, network_statistics, null_prices, null_test, p_value
 
 
 @pytest.fixture(scope="module")

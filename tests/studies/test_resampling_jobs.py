@@ -6,11 +6,11 @@ import pytest
 from stocknet_utils.data.panel import log_returns
 from stocknet_utils.data.simulated import simulate_market
 from stocknet_utils.networks.lasso import lasso_network
+from stocknet_utils.studies.balance_null import balance_test
 from stocknet_utils.studies.directions import direction_study
 from stocknet_utils.studies.nulls import null_test
 from stocknet_utils.studies.recovery import recovery_study
 from stocknet_utils.studies.selection import select_penalty
-from stocknet_utils.studies.shuffled_signs import balance_test
 from stocknet_utils.studies.stability import link_stability
 
 PRICES = simulate_market(20, 100, factors=False).prices

@@ -3,7 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.data.panel import load_history
 from stocknet_utils.data.simulated import simulate_market
 from stocknet_utils.networks.lasso import lasso_network

@@ -2,11 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.blocks import block_indices
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.data.panel import log_returns
 from stocknet_utils.data.simulated import simulate_market
 from stocknet_utils.networks.lasso import lasso_network
-from stocknet_utils.studies.bootstrap import block_indices
 from stocknet_utils.studies.recovery import score_links
 from stocknet_utils.studies.stability import link_stability
 

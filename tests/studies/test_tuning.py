@@ -4,11 +4,12 @@ import pandas as pd
 import pytest
 
 import stocknet_utils as sn
-from stocknet_utils.data.parameters import Parameters
+from stocknet_utils.chapters import scan as module
+from stocknet_utils.chapters.parameters import Parameters
+from stocknet_utils.chapters.scan import tune_panel
 from stocknet_utils.embedding.hyperparameters import PAPER_POINT
 from stocknet_utils.embedding.scores import cluster_scores
-from stocknet_utils.studies import tuning as module
-from stocknet_utils.studies.tuning import DEFAULT_GRID, retest, tune_node2vec, tune_panel
+from stocknet_utils.studies.tuning import DEFAULT_GRID, retest, tune_node2vec
 
 GRAPH = nx.ring_of_cliques(8, 5)
 LABELS = pd.DataFrame({"sector": np.arange(40) // 10, "industry": np.arange(40) // 5})

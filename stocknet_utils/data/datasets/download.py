@@ -8,7 +8,7 @@ from pathlib import Path
 import pooch
 from rich.progress import track
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 
 DEFAULT_URL = "https://raw.githubusercontent.com"
 CONNECTIONS = 8

@@ -1,1 +1,9 @@
-"""Users' files to tables: file, grid of cells, column roles, dates and numbers, panel."""
+"""Users' files to tables, in four stages.
+
+1. Bytes to cells: ``files``, ``delimited`` and ``grid``, within ``limits``.
+2. Cells to roles: ``head``, ``layout``, ``names`` and ``tables``.
+3. Text to values: ``dates``, ``numbers``, ``tickers`` and ``quotes``.
+4. Values to one table: ``assembly`` and ``returns``.
+
+``prices`` and ``stocks`` run the stages for each kind of file.
+"""

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.wording import counted, listed
 from stocknet_utils.data.reading import limits
 from stocknet_utils.data.reading.grid import distinct
 from stocknet_utils.data.reading.names import clean, fold
 from stocknet_utils.data.reading.quotes import Column, read_dates, read_numbers
 from stocknet_utils.data.reading.tickers import usual_spellings
-from stocknet_utils.data.wording import counted, listed
 
 # Whose each row is: the distinct names, and each row's place among them.
 _Owners = tuple[list[str], np.ndarray]

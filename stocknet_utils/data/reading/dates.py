@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.data.reading.names import fold
 
 DATE_ORDERS = ("day-first", "month-first")

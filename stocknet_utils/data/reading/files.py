@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.parquet as parquet
 from python_calamine import CalamineError, CalamineWorkbook
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.data.reading import limits
 from stocknet_utils.data.reading.delimited import COMPRESSED, delimited_grid
 from stocknet_utils.data.reading.grid import HEAD_ROWS, Grid, cell_text, columns_of

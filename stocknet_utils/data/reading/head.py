@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.data.reading import names
 from stocknet_utils.data.reading.dates import is_date
 from stocknet_utils.data.reading.grid import Grid, NoTableError, turn

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.wording import listed
 from stocknet_utils.data.reading import names
 from stocknet_utils.data.reading.grid import Grid, NoTableError
 from stocknet_utils.data.reading.head import Head, find_head
 from stocknet_utils.data.reading.names import key
 from stocknet_utils.data.reading.numbers import is_missing, is_number
-from stocknet_utils.data.wording import listed
 
 _IDENTIFIERS = names.TICKER + names.PERMANENT_ID + names.NAME + names.OTHER_ID
 _FIELDS = {*names.value_fields("log-returns"), *names.OTHER_FIELD, *names.SPLIT_FACTOR}

@@ -1,6 +1,6 @@
 """The largest input that is read."""
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 
 MAX_STOCKS = 10_000
 MAX_DATES = 20_000

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.wording import counted, listed
 from stocknet_utils.data.reading import limits, names
 from stocknet_utils.data.reading.assembly import assemble
 from stocknet_utils.data.reading.dates import DATE_ORDERS
@@ -18,7 +19,6 @@ from stocknet_utils.data.reading.names import key
 from stocknet_utils.data.reading.numbers import DECIMALS
 from stocknet_utils.data.reading.quotes import load_columns
 from stocknet_utils.data.reading.returns import BASE, price_index
-from stocknet_utils.data.wording import counted, listed
 
 VALUES = ("prices", "returns", "percent", "log-returns")
 

@@ -7,20 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.wording import counted, listed
 from stocknet_utils.data.reading import limits, names
 from stocknet_utils.data.reading.dates import parse_dates
 from stocknet_utils.data.reading.files import naming_damage
 from stocknet_utils.data.reading.grid import as_text, cell_text, distinct
 from stocknet_utils.data.reading.layout import Layout, Series
 from stocknet_utils.data.reading.names import clean, key
-from stocknet_utils.data.reading.numbers import (
-    DECIMALS,
-    decide_decimal,
-    is_number,
-    parse_numbers,
-)
-from stocknet_utils.data.wording import counted, listed
+from stocknet_utils.data.reading.numbers import DECIMALS, decide_decimal, is_number, parse_numbers
 
 _CRSP_GAPS = (-44, -55, -66, -77, -88, -99)
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from stocknet_utils.data.errors import InputError
-from stocknet_utils.data.wording import listed
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.wording import listed
 
 BASE = 100.0
 _REMNANT = 1e-4

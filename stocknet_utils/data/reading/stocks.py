@@ -6,14 +6,14 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.wording import listed
 from stocknet_utils.data.reading import names
 from stocknet_utils.data.reading.grid import Grid
 from stocknet_utils.data.reading.names import fold, key
 from stocknet_utils.data.reading.numbers import is_missing
 from stocknet_utils.data.reading.tables import find_header, load_cells
 from stocknet_utils.data.reading.tickers import match_tickers, usual_spellings
-from stocknet_utils.data.wording import listed
 
 # The level in "GICS Sector Name" or "Morningstar Industry".
 _LEVEL = re.compile(r".*?((?:sub|super|business)?(?:sector|industry)(?:group)?)(?:name)?")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.data.reading import limits, names
 from stocknet_utils.data.reading.files import frame_grid, naming_damage, open_grids, table_files
 from stocknet_utils.data.reading.grid import Grid, as_text

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from stocknet_utils.data.errors import InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.data.reading.stocks import read_stocks
 from stocknet_utils.data.reading.tables import read_table
 from stocknet_utils.data.reading.tickers import match_tickers

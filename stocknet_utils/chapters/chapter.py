@@ -1,0 +1,263 @@
+"""What a notebook calls to get its parameters and data, and to show and save its results.
+
+Each output carries ``metadata["stocknet"]["kind"]`` (``source``, ``figure``, ``caption``,
+``table``, ``needs``, ``headline`` or ``explorer``), from which the site and slides are made.
+"""
+
+import base64
+from collections.abc import Mapping, MutableMapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import matplotlib.pyplot as plt
+import networkx as nx
+import numpy as np
+import pandas as pd
+from IPython.display import display
+from matplotlib.figure import Figure
+
+from stocknet_utils.chapters import scorecard
+from stocknet_utils.chapters.contents import book_root, chapter_numbers, read_yaml
+from stocknet_utils.chapters.outputs import (
+    DPI,
+    as_html,
+    plain,
+    render_figure,
+    table_html,
+    write_csv,
+)
+from stocknet_utils.chapters.setup import DataNeed, read_parameters
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.parallel import use_scheduler
+from stocknet_utils.data.panel import DEFAULT_ROWS, History, Panel, load, load_history
+from stocknet_utils.networks.graphml import write_graphml
+from stocknet_utils.networks.signed import SignedNetwork
+from stocknet_utils.plots.style import use_style
+
+if TYPE_CHECKING:
+    from stocknet_utils.explorers.page import Explorer
+
+
+class Chapter:
+    """One run of one notebook.
+
+    Parameters
+    ----------
+    name : str
+        The notebook's name without its number. ``_toc.yml`` gives the number of that name.
+    namespace : mapping
+        The notebook's ``globals()``, which hold its parameters.
+    papers : {"asx", "sp500"}
+        The market that the chapter takes from the papers' data.
+    year : int, optional
+        The one year that it takes from that market.
+    history : bool
+        Whether it works on :attr:`history`, and not on :attr:`panel`.
+
+    Attributes
+    ----------
+    params : Parameters
+        The checked parameters, by name.
+    on_papers_data : bool
+        Whether the data are those on which the chapter's paper was written.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        namespace: MutableMapping[str, Any],
+        *,
+        papers: Literal["asx", "sp500"] = "asx",
+        year: int | None = None,
+        history: bool = False,
+    ) -> None:
+        self.name = name
+        self.params = read_parameters(namespace)
+        need = DataNeed(papers, year, history)
+        self._options = need.options(self.params)
+        self.on_papers_data = need.papers_data.items() <= self._options.items()
+        self._number = chapter_numbers(read_yaml(book_root() / "_toc.yml")).get(name)
+        self._numbered: dict[str, list[str]] = {"Figure": [], "Table": [], "Explorer": []}
+        self._scores: dict[str, pd.DataFrame] = {}
+        use_style()
+        use_scheduler(self.params.scheduler)
+        self._data = self.history if history else self.panel
+        self._say_source(self._data)
+
+    @cached_property
+    def panel(self) -> Panel:
+        """The checked window that a chapter with one network analyses."""
+        return load(**self._options, last_rows=DEFAULT_ROWS)
+
+    @cached_property
+    def history(self) -> History:
+        """All the rows between ``start`` and ``end``, with stocks that enter and leave."""
+        return load_history(**self._options)
+
+    def following(self) -> Panel | None:
+        """The period after :attr:`panel`; where there is none, the one before; else ``None``."""
+        dates = self.panel.prices.index
+        day = pd.Timedelta(days=1)
+        span = dates[-1] - dates[0] + 3 * day
+        for first in (dates[-1] + day, dates[0] - day - span):
+            period: dict[str, Any] = {"start": first, "end": first + span}
+            try:
+                other = load(**self._options | period)
+            except InputError:
+                continue  # no rows there, or moves that the user has not been asked about
+            if len(other.prices) >= len(dates) / 2:
+                return other
+        return None
+
+    def say(self, markdown: str) -> None:
+        """Show computed prose. Wrap each ticker, name and label in :func:`plain`."""
+        display({"text/markdown": markdown}, raw=True)
+
+    def needs(self, markdown: str) -> None:
+        """Say in one line what a section lacks on this data."""
+        _show("needs", {"text/markdown": f"*Not computed on this data.* {markdown}"})
+
+    def headline(self, markdown: str) -> None:
+        """Record the chapter's finding for the front page."""
+        _show("headline", {"text/html": ""}, text=markdown)
+
+    def figure(self, figure: Figure, name: str, *, caption: str, alt: str) -> None:
+        """Show a figure with its number and caption, and save it as PDF."""
+        png = render_figure(figure, self._result(f"{name}.pdf"))
+        plt.close(figure)
+        label = self._label("Figure", name)
+        display(
+            {"image/png": base64.b64encode(png).decode(), "text/plain": alt},
+            metadata={
+                "image/png": {"width": round(figure.get_figwidth() * DPI * 0.6), "alt": alt},
+                "stocknet": {
+                    "kind": "figure",
+                    "name": name,
+                    "label": label,
+                    "caption": caption,
+                    "alt": alt,
+                },
+            },
+            raw=True,
+        )
+        _show("caption", {"text/html": f"<p><b>{label}.</b> {as_html(caption)}</p>"})
+
+    def explorer(self, explorer: "Explorer", name: str, *, caption: str) -> None:
+        """Show an interactive view with its number and caption, and save it as a page.
+
+        The PDF and the slides show its still picture, so the caption must suit both.
+        """
+        if path := self._result(f"{name}.html"):
+            explorer.save(path)
+        label = self._label("Explorer", name)
+        figure = (
+            f'<figure class="chapter-figure" style="margin-inline: 0">{explorer.to_html()}'
+            f'<figcaption><p><b class="caption-number">{label}.</b> {as_html(caption)}</p>'
+            "</figcaption></figure>"
+        )
+        _show("explorer", {"text/html": figure, "text/plain": explorer.alt}, name=name)
+
+    def table(
+        self,
+        frame: pd.DataFrame,
+        name: str,
+        *,
+        caption: str,
+        formats: Mapping[Any, str] | str = "",
+        rows: int = 15,
+    ) -> None:
+        """Show the first ``rows`` of a table with its number and caption, and save it all."""
+        self.save(frame, name)
+        if len(frame) > rows:
+            caption += f" The first {rows} of {len(frame):,} rows."
+        self._show_table(frame.head(rows), name, caption, formats)
+
+    def save(self, result: pd.DataFrame | nx.Graph | SignedNetwork, name: str) -> None:
+        """Save a table as CSV or a graph as GraphML, where ``results`` names a folder."""
+        if isinstance(result, nx.Graph | SignedNetwork):
+            if path := self._result(f"{name}.graphml"):
+                write_graphml(result, path, self._data)
+        elif path := self._result(f"{name}.csv"):
+            write_csv(result, path)
+
+    def score(self, ours: Mapping[str, float | None], *, comparable: bool = True) -> None:
+        """Show published figures beside ours, and record them for the scorecard.
+
+        Verdicts need the paper's data and, by ``comparable``, its recipe.
+        """
+        judge = comparable and self.on_papers_data
+        rows = scorecard.compare(ours, judge=judge)
+        name = next(iter(ours))
+        self._scores[name] = rows
+        self.save(pd.concat(self._scores.values(), ignore_index=True), "scorecard")
+        caption = "The paper's figures beside ours."
+        if not judge:
+            caption += " Ours come from other data or settings, so there is no verdict."
+        self._show_table(scorecard.for_reading(rows), name, caption, "")
+
+    def check(self, answer: Any, expected: Any, *, tolerance: float = 0.005) -> None:
+        """Fail until an exercise's answer is right; numbers may be off by ``tolerance``."""
+        if answer is Ellipsis:
+            raise AssertionError("No answer yet: replace the ... above.")
+        if not _same(answer, expected, tolerance):
+            raise AssertionError(f"Not yet: {answer!r} is not the answer.")
+        self.say("✓ Right.")
+
+    def _say_source(self, data: Panel | History) -> None:
+        dates, n_stocks = data.prices.index, data.prices.notna().any().sum()
+        text = f"**Data on this page:** {plain(data.title)}; {n_stocks:,} stocks"
+        text += f" over {len(dates):,} {data.period}s"
+        if data.dated:
+            text += f", {dates[0]:%Y-%m-%d} to {dates[-1]:%Y-%m-%d}"
+        text += "."
+        whole = self._options["start"] is None and self._options["end"] is None
+        cut = isinstance(data, Panel) and len(dates) == DEFAULT_ROWS and data.source != "asx"
+        if whole and cut:
+            text += f" These are the last {DEFAULT_ROWS} rows; `start` and `end` choose others."
+        if data.source == "simulated":
+            text += " No real company is in it: `make papers` builds this page on real prices."
+        _show("source", {"text/markdown": text})
+
+    def _show_table(
+        self, frame: pd.DataFrame, name: str, caption: str, formats: Mapping[Any, str] | str
+    ) -> None:
+        caption = f"{self._label('Table', name)}. {caption}"
+        text = f"{caption}\n{frame.to_string()}"
+        _show("table", {"text/html": table_html(frame, caption, formats), "text/plain": text})
+
+    def _label(self, kind: str, name: str) -> str:
+        """Such as "Figure 3.2"; a cell that is run again keeps its number."""
+        names = self._numbered[kind]
+        if name not in names:
+            names.append(name)
+        prefix = f"{self._number}." if self._number else ""
+        return f"{kind} {prefix}{names.index(name) + 1}"
+
+    def _result(self, file_name: str) -> Path | None:
+        if self.params.results is None:
+            return None
+        folder = Path(self.params.results, self.name)
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder / file_name
+
+
+def _show(kind: str, bundle: dict[str, str], **details: str) -> None:
+    display(bundle, metadata={"stocknet": {"kind": kind, **details}}, raw=True)
+
+
+def _same(answer: Any, expected: Any, tolerance: float) -> bool:
+    if isinstance(expected, set | frozenset):
+        return isinstance(answer, set | frozenset | list | tuple) and set(answer) == expected
+    if isinstance(expected, dict):
+        return (
+            isinstance(answer, dict)
+            and answer.keys() == expected.keys()
+            and all(_same(answer[key], expected[key], tolerance) for key in expected)
+        )
+    given, wanted = np.asarray(answer), np.asarray(expected)
+    if given.shape != wanted.shape:
+        return False
+    if wanted.dtype.kind == "f" and given.dtype.kind in "fiu":
+        return bool(np.allclose(given, wanted, rtol=0, atol=tolerance, equal_nan=True))
+    return bool(np.all(given == wanted))

@@ -1,0 +1,117 @@
+"""Our value for each figure that paper 1 publishes, by scorecard id.
+
+A value that does not exist on the data at hand is None or NaN.
+"""
+
+import pandas as pd
+
+from stocknet_utils.networks.lasso import LassoPath
+from stocknet_utils.networks.signed import SignedNetwork
+from stocknet_utils.structure.cliques import count_triangles, intensity_counts
+from stocknet_utils.structure.consistency import consistency_sweep
+from stocknet_utils.structure.correlation_pairs import correlation_bands
+from stocknet_utils.structure.links import count_links, last_penalty
+from stocknet_utils.structure.overlap import Overlap
+
+Claims = dict[str, float | None]
+
+PAPER_PAIRS = [("SCG", "VCX"), ("CPU", "TPM"), ("EVN", "TGR")]
+FEW_SINGULAR_LINKS = 10
+SMALLEST_OVERLAP_PENALTY = 0.01
+
+
+def correlation_claims(corr: pd.DataFrame, *, asx: bool) -> Claims:
+    """The counts of Figure 1A and, on the ASX panel, the pairs of Figures 1B to 1D."""
+    bands = correlation_bands(corr)
+    positive = ["above_0.8", "0.6_0.8", "0.4_0.6", "0.2_0.4"]
+    negative = ["below_-0.8", "-0.8_-0.6", "-0.6_-0.4", "-0.4_-0.2"]
+    claims: Claims = {"corr_negative": bands["negative"].sum()}
+    for names, counts in ((positive, bands["positive"]), (negative, bands["negative"])):
+        claims |= {f"corr_{name}": counts.iloc[k] for k, name in enumerate(names)}
+    for one, other in PAPER_PAIRS:
+        held = asx and one in corr and other in corr
+        claims[f"corr_{one}_{other}".lower()] = corr.loc[one, other] if held else None
+    return claims
+
+
+def network_claims(network: SignedNetwork) -> Claims:
+    """The counts of Figure 4."""
+    counts = count_links(network)
+    return {
+        "links": counts.links,
+        "links_positive": counts.positive,
+        "links_negative": counts.negative,
+        "links_bilateral": counts.bilateral_pairs,
+        "links_unilateral": counts.unilateral,
+    }
+
+
+def sweep_claims(sweep: pd.DataFrame) -> Claims:
+    """The two penalties read from Figure 2, given a `link_sweep`."""
+    return {
+        "heterogeneous_last": last_penalty(sweep["heterogeneous"]),
+        "singular_last": last_penalty(sweep["singular"], at_least=FEW_SINGULAR_LINKS),
+    }
+
+
+def consistency_claims(path: LassoPath, corr: pd.DataFrame) -> Claims:
+    """The shares of Figure 3, at those of the paper's penalties that the path reaches."""
+    columns = {
+        0: ["consistent", "quadrant_1", "quadrant_3"],
+        0.025: ["consistent", "pairs"],
+        0.09: ["quadrant_1", "quadrant_3"],
+        0.125: ["consistent"],
+        0.189: ["quadrant_1", "quadrant_3"],
+    }
+    claims: Claims = {}
+    for penalty, names in columns.items():
+        reached = penalty >= path.penalties.min()
+        row = consistency_sweep(path, corr, [penalty]).iloc[0].to_dict() if reached else {}
+        claims |= {f"{name.replace('_', '')}_{penalty}": row.get(name) for name in names}
+    return claims
+
+
+def overlap_claims(sweep: pd.DataFrame, overlap: Overlap) -> Claims:
+    """The peak of an `overlap_sweep`, as in Figure 5A, and one network's overlap."""
+    shared = sweep.loc[sweep.index > SMALLEST_OVERLAP_PENALTY, "shared"]
+    return {
+        "mst_peak_shared": shared.max(),
+        "mst_peak_penalty": shared.idxmax() if shared.any() else None,
+        "mst_shared": overlap.shared,
+    }
+
+
+def clique_claims(
+    network: SignedNetwork,
+    triangles: pd.DataFrame | None,
+    four_cliques: pd.DataFrame | None,
+    *,
+    labelled: bool,
+) -> Claims:
+    """The counts of Figures 6 and 7; a list from `find_cliques` is None if it was too long."""
+    counts = count_triangles(network.signs)
+    claims: Claims = {
+        "triangles": counts.total,
+        "triangles_balanced": counts.balanced,
+        "triangles_positive": counts.all_positive,
+        "triangles_two_negative": counts.two_negative,
+    }
+    if triangles is not None:
+        shares = intensity_counts(triangles)["share"]
+        by_sector = triangles["sector"].value_counts(normalize=True)
+        claims |= {
+            "triangles_intensity_0": shares[0],
+            "triangles_intensity_third": shares[1],
+            "triangles_materials": by_sector.get("Materials"),
+        }
+    if four_cliques is not None:
+        table = intensity_counts(four_cliques)
+        claims |= {
+            "four_cliques": len(four_cliques),
+            "four_cliques_intensity_third": table["share"][2],
+            "four_cliques_intensity_half": table["share"][3],
+            "four_cliques_intensity_high": table["cliques"].loc[5:].sum(),
+            "four_clique_types": four_cliques["pattern"].nunique(),
+            "four_cliques_one_sector": four_cliques["sector"].count() if labelled else None,
+        }
+    return claims

@@ -1,0 +1,1 @@
+"""Figures that only a chapter draws. Those of any result are in ``stocknet_utils.plots``."""

@@ -1,0 +1,110 @@
+"""Text, tables and figures as pages and spreadsheets take them, with text kept as text."""
+
+import html
+import io
+import re
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+
+DPI = 160
+
+
+def plain(text: object) -> str:
+    """A ticker, name or label, safe to put in Markdown.
+
+    Examples
+    --------
+    >>> plain("BRK.B"), plain("*x*")
+    ('BRK.B', '&#42;x&#42;')
+    """
+    line = " ".join(str(text).split())
+    # Entities survive every Markdown dialect; backslashes do not.
+    special = r"[\\`*_{}\[\]<>&#|~^$:@]|^[-+=%]|(?<=\d)[.)](?= |$)"
+    escaped = re.sub(special, lambda match: f"&#{ord(match[0])};", line)
+    return _isolate_dollars(escaped, "&#36;")
+
+
+def as_html(text: object) -> str:
+    """Any text, safe to put in HTML."""
+    return _isolate_dollars(html.escape(str(text)), "$")
+
+
+def _isolate_dollars(markup: str, dollar: str) -> str:
+    """JupyterLab typesets what lies between two dollar signs, unless an element parts them."""
+    return markup.replace(dollar, f"<span>{dollar}</span>")
+
+
+def table_html(frame: pd.DataFrame, caption: str, formats: Mapping[Any, str] | str) -> str:
+    """A captioned table. ``formats`` gives a format such as ``".0%"``, for all or by column."""
+    if not isinstance(frame.index, pd.RangeIndex):
+        titles = [name or "" for name in frame.index.names]
+        frame = frame.reset_index(names=titles, allow_duplicates=True)
+    heads, columns = [], []
+    for name, column in frame.items():
+        spec = formats if isinstance(formats, str) else formats.get(name, "")
+        numeric = pd.api.types.is_numeric_dtype(column) or all(
+            re.fullmatch(r"[-−–+\d.,%]*", str(value)) for value in column
+        )
+        side = f' style="text-align: {"right" if numeric else "left"}"'
+        title = " ".join(map(str, name)) if isinstance(name, tuple) else name
+        heads.append(f'<th scope="col"{side}>{as_html(title)}</th>')
+        columns.append([f"<td{side}>{as_html(_cell(value, spec))}</td>" for value in column])
+    body = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True))
+    if frame.empty:
+        body = f'<tr><td colspan="{max(len(heads), 1)}">There are none.</td></tr>'
+    return (
+        f'<div class="stocknet-table"><table class="dataframe"><caption>{as_html(caption)}'
+        f"</caption><thead><tr>{''.join(heads)}</tr></thead><tbody>{body}</tbody></table></div>"
+    )
+
+
+def _cell(value: Any, spec: str) -> str:
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return "–"
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, pd.Timestamp):
+        return value.date().isoformat()
+    if isinstance(value, int | np.integer):
+        return format(value, spec or ",")
+    if isinstance(value, float | np.floating):
+        return format(value, spec or "z,.3f")
+    return str(value)
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Save a table so that a spreadsheet takes no text in it for a formula."""
+    keep_index = not isinstance(frame.index, pd.RangeIndex)
+    safe = frame.rename(index=_no_formula, columns=_no_formula)
+    safe = safe.apply(
+        lambda column: column if column.dtype.kind != "O" else column.map(_no_formula)
+    )
+    # The byte-order mark is what makes Excel read UTF-8.
+    ascii_only = (text := safe.to_csv(index=keep_index, lineterminator="\n")).isascii()
+    path.write_text(text, encoding="utf-8" if ascii_only else "utf-8-sig")
+
+
+def _no_formula(value: Any) -> Any:
+    risky = isinstance(value, str) and len(value) > 1 and value.lstrip()[:1] in set("=+-@")
+    return f"'{value}" if risky else value
+
+
+def render_figure(figure: Figure, pdf: Path | None) -> bytes:
+    """A figure as PNG, and also saved as ``pdf`` where that is given."""
+    png = io.BytesIO()
+    with warnings.catch_warnings():
+        # A name in a script that the font lacks is drawn as boxes; that must not stop a book.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure.savefig(png, format="png", dpi=DPI)
+        if pdf:
+            figure.set_layout_engine("none")  # laid out already, and that is half the work
+            with rc_context({"pdf.fonttype": 42}):  # TrueType; journals refuse the default, Type 3
+                figure.savefig(pdf, dpi=DPI, metadata={"CreationDate": None})
+    return png.getvalue()

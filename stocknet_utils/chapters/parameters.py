@@ -1,0 +1,227 @@
+"""The one definition of what notebooks, the command line and a YAML file may set."""
+
+import difflib
+import re
+from collections.abc import Iterable, Mapping
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import yaml
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from stocknet_utils.common.errors import InputError
+
+
+def _as_typed(value: Any) -> Any:
+    if isinstance(value, Path):
+        return str(value)
+    if not isinstance(value, str):
+        raise ValueError(
+            f"arrived as {value!r}, not as text, and its spelling may be lost; "
+            "give it to papermill with -r in place of -p, or in quotes with -y"
+        )
+    return value
+
+
+def _as_collection(value: Any) -> Any:
+    """Read "[a, b]", "a,b" or "{a: [1]}", with every item left as text."""
+    if isinstance(value, str):
+        bracketed = value if value.lstrip().startswith(("[", "{")) else f"[{value}]"
+        try:
+            return yaml.load(bracketed, Loader=yaml.BaseLoader)
+        except yaml.YAMLError:
+            raise ValueError("is not a list such as [a, b]") from None
+    return [value] if isinstance(value, int | float) else value
+
+
+Text = Annotated[str, BeforeValidator(_as_typed)]
+Listed = BeforeValidator(_as_collection)
+Penalty = Annotated[float, Field(ge=0)]
+Hyperparameter = Literal["walk_length", "walks_per_node", "p", "q", "window", "dim"]
+Choices = Annotated[list[Annotated[int | float, Field(gt=0)]], Listed, Field(min_length=1)]
+
+DATA_PARAMETERS = (
+    *("data", "prices", "stocks", "start", "end"),
+    *("values", "date_order", "decimal", "jumps"),
+)
+
+
+class Parameters(BaseModel):
+    """Every parameter of every notebook. ``None`` means: chosen from the data."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True
+    )
+
+    data: Literal["simulated", "papers", "asx", "sp500", "huge"] | None = None
+    """A named data set; with neither this nor `prices`, the simulated market."""
+    prices: Text | None = None
+    """Your own price file, or a folder with a file a stock."""
+    stocks: Text | None = None
+    """A table of tickers with their names and sectors."""
+    start: str | None = None
+    """First date, such as 2021-01-01, or a year."""
+    end: str | None = None
+    """Last date, or a year."""
+    values: Literal["prices", "returns", "percent", "log-returns"] = "prices"
+    """What the numbers in the file are."""
+    date_order: Literal["day-first", "month-first"] | None = None
+    """Settles dates that read both ways."""
+    decimal: Literal[".", ","] | None = None
+    """Settles numbers that read both ways."""
+    jumps: Text | None = None
+    """What to do with extreme moves: keep, splice, drop, or a file of answers."""
+
+    seed: int = Field(0, ge=0, lt=2**31)
+    """Seed of every random draw."""
+    jobs: int = Field(1, ge=1)
+    """Processes for the resampling inside one notebook."""
+    scheduler: Text | None = None
+    """Address of a Dask scheduler that does the resampling."""
+    results: Text | None = None
+    """Folder that receives tables, networks and figures."""
+
+    series: Literal["levels", "returns"] | None = None
+    """What the LASSO is fitted to: levels on the ASX panel, else returns."""
+    scaling: Literal["paper", "standard"] | None = None
+    """Paper 1's scaling on the ASX panel, else standard."""
+    penalty: Penalty | None = None
+    """The LASSO penalty."""
+    links: int | None = Field(None, ge=0)
+    """The number of directed links wanted, in place of a penalty."""
+    penalties: Annotated[list[Penalty], Listed, Field(min_length=2)] | None = None
+    """The penalties of a sweep."""
+
+    engine: Literal["counts", "gensim"] = "counts"
+    """What trains the vectors."""
+    walk_length: int = Field(100, ge=2)
+    """Stocks in a walk (l)."""
+    walks_per_node: int = Field(50, ge=1)
+    """Walks from each stock (r)."""
+    p: float = Field(2.0, gt=0)
+    """A step back has weight 1/p."""
+    q: float = Field(0.5, gt=0)
+    """A step onward has weight 1/q."""
+    window: int = Field(5, ge=1)
+    """Word2Vec's window (w)."""
+    dim: int = Field(16, ge=2)
+    """Length of a vector."""
+    grid: Annotated[dict[Hyperparameter, Choices], Listed] | None = None
+    """The values to scan, such as {dim: [8, 16], q: [0.5, 2]}."""
+    seeds: int = Field(3, ge=1)
+    """Seeds to average over."""
+    query: Text | None = None
+    """The stock to look at closely."""
+    analogy: Annotated[list[Text], Listed, Field(min_length=3, max_length=3)] | None = None
+    """Three tickers: a is to b as c is to what?"""
+    odd_one_out: Annotated[list[Text], Listed, Field(min_length=3)] | None = None
+    """Tickers, of which one does not belong."""
+
+    draws: int = Field(200, ge=2)
+    """Draws of each null model and bootstrap."""
+    block: int | None = Field(None, ge=1)
+    """Rows in a bootstrap block."""
+    most_stocks: int = Field(500, ge=2)
+    """Null models and bootstraps of a larger market study a random sample of this many stocks."""
+    measure: Literal["pearson", "rank", "partial", "information"] = "pearson"
+    """The similarity that the rival networks filter."""
+    span: int | None = Field(None, ge=10)
+    """Rows in a rolling window."""
+    step: int | None = Field(None, ge=1)
+    """Rows from one window, or one rebalancing, to the next."""
+    holdings: int | None = Field(None, ge=2)
+    """Stocks in a portfolio."""
+    cost: float = Field(10.0, ge=0)
+    """Cost of trading, in basis points of the amount traded."""
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _no_switches(cls, value: Any) -> Any:
+        # No parameter is a switch, and a number field would take True for 1.
+        return _as_typed(value) if isinstance(value, bool) else value
+
+    @field_validator("start", "end", mode="before")
+    @classmethod
+    def _iso_date(cls, value: Any, info: ValidationInfo) -> str | None:
+        if value is None:
+            return None
+        text = str(value).strip()
+        if re.fullmatch(r"\d{4}", text):
+            text += "-01-01" if info.field_name == "start" else "-12-31"
+        try:
+            return date.fromisoformat(text).isoformat()
+        except ValueError:
+            raise ValueError(f"{text!r} is not a date such as 2021-03-31, or a year") from None
+
+    @model_validator(mode="after")
+    def _agree(self) -> Self:
+        if self.data and self.prices:
+            raise ValueError("give data or prices, not both")
+        if self.stocks and not self.prices:
+            raise ValueError("stocks labels your own prices, so give prices too")
+        if self.penalty is not None and self.links is not None:
+            raise ValueError("give penalty or links, not both")
+        if self.start and self.end and self.start > self.end:
+            raise ValueError(f"start ({self.start}) is after end ({self.end})")
+        if self.data == "papers" and (self.start or self.end):
+            raise ValueError("the papers fix their dates; for others use data asx or sp500")
+        return self
+
+    @classmethod
+    def from_values(cls, values: Mapping[str, Any]) -> Self:
+        """Check values as papermill, a shell or a YAML file delivers them.
+
+        Examples
+        --------
+        >>> Parameters.from_values({"start": 20200101, "penalties": "[0.1,0.2]"}).start
+        '2020-01-01'
+        """
+        refuse_unknown(values)
+        unset = ("None", "null", "~", "")
+        given = {
+            name: value
+            for name, value in values.items()
+            if not (value is None or (isinstance(value, str) and value in unset))
+        }
+        try:
+            return cls(**given)
+        except ValidationError as error:
+            faults = (
+                f"parameter {fault['loc'][0]}: {fault['msg']}" if fault["loc"] else fault["msg"]
+                for fault in error.errors()
+            )
+            raise InputError("; ".join(faults).replace("Value error, ", "")) from None
+
+    def data_options(self) -> dict[str, Any]:
+        """The arguments of :func:`stocknet_utils.load`."""
+        return {name: getattr(self, name) for name in DATA_PARAMETERS}
+
+
+def refuse_unknown(names: Iterable[str]) -> None:
+    """Raise for a name that is no parameter, and suggest the nearest one."""
+    for name in names:
+        if name not in Parameters.model_fields:
+            nearest = difflib.get_close_matches(name, Parameters.model_fields, n=1)
+            hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
+            raise InputError(f"unknown parameter {name!r}{hint}")
+
+
+def read_values(path: str | Path) -> dict[str, Any]:
+    """Read a YAML file of parameters. Values stay text until checked, so 005930 keeps its zeros."""
+    try:
+        values = yaml.load(Path(path).read_bytes(), Loader=yaml.BaseLoader) or {}
+    except (OSError, yaml.YAMLError) as error:
+        raise InputError(f"{path}: {error}") from None
+    if not isinstance(values, dict):
+        raise InputError(f"{path}: expected lines of the form 'name: value'")
+    return values

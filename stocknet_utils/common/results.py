@@ -1,0 +1,31 @@
+"""What every result offers."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+class Result:
+    """A result has a short repr, its main table as ``summary``, and a picture."""
+
+    def plot(self, ax: Axes | None = None, **options: Any) -> Axes:
+        """Draw the result in one panel.
+
+        Parameters
+        ----------
+        ax : matplotlib.axes.Axes, optional
+            Where to draw. By default, in a new figure.
+        **options
+            Those of the function that the gallery of plots names for this result.
+
+        Returns
+        -------
+        matplotlib.axes.Axes
+        """
+        # The one import that points down the layers; it spares other calls matplotlib's start-up.
+        from stocknet_utils.plots.results import draw
+
+        return draw(self, ax, **options)

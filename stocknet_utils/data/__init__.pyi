@@ -1,0 +1,14 @@
+from .catalogue import DESCRIPTIONS as DESCRIPTIONS
+from .panel import History as History
+from .panel import Panel as Panel
+from .panel import load as load
+from .panel import load_history as load_history
+from .panel import log_returns as log_returns
+from .reading.prices import read_prices as read_prices
+from .reading.stocks import read_stocks as read_stocks
+from .report import Report as Report
+from .simulated import SimulatedMarket as SimulatedMarket
+from .simulated import simulate_market as simulate_market
+from .windows import ShortHistoryError as ShortHistoryError
+from .windows import calendar_periods as calendar_periods
+from .windows import rows_in as rows_in

@@ -1,0 +1,31 @@
+"""The user's own prices and stock table, from files or DataFrames."""
+
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from stocknet_utils.data.catalogue import Source
+from stocknet_utils.data.reading.prices import read_prices
+from stocknet_utils.data.reading.stocks import read_stocks
+
+Table: TypeAlias = str | Path | pd.DataFrame
+
+
+def own_source(prices: Table, stocks: Table | None, **reading: Any) -> Source:
+    """Read both tables, and gather the notes on how they were read."""
+    quotes = read_prices(prices, **reading)
+    if stocks is None:
+        table = pd.DataFrame({"name": quotes.columns}, quotes.columns)
+    else:
+        table = read_stocks(stocks, tickers=quotes.columns)
+    # pandas copies attrs at every step, so the notes must not stay in them.
+    notes = (*quotes.attrs.pop("notes"), *table.attrs.pop("notes", ()))
+    return Source("file", _title(prices), quotes, table, notes)
+
+
+def _title(prices: Table) -> str:
+    if isinstance(prices, pd.DataFrame):
+        return "your table"
+    path = Path(prices).expanduser().absolute()
+    return f"the {'folder' if path.is_dir() else 'file'} {path.name}"

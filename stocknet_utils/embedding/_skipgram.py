@@ -1,0 +1,253 @@
+"""Skip-gram with negative sampling, trained on pair counts instead of on the walks.
+
+The skip-gram loss sees the walks only through C[i, j], how often j stands in the window around i:
+
+    sum over i, j of  -C[i, j] log s(u_i . v_j) - N[i, j] log s(-u_i . v_j)
+
+where s is the logistic function and N[i, j] the expected number of times that j is drawn as a
+negative example for i. Adam minimises it here. Each step takes the frequent pairs exactly, and the
+rest from one stripe of tiles of the matrix, so a step's cost grows with the number of nodes and
+not with its square.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numba import njit
+from scipy import sparse
+from threadpoolctl import ThreadpoolController
+
+from stocknet_utils.embedding._walker import split_mix
+
+NEGATIVES = 5
+NOISE_EXPONENT = 0.75
+
+_BASE_STEPS = 48
+_PASSES = 3  # further steps: this many for each stripe
+_RATE = 0.15  # at 16 dimensions
+_TILE = 128
+_FREQUENT_SHARE = 0.02  # of the pairs of either node, so a node has few frequent partners
+_SMOOTHING_ROUNDS = 4
+_START_LENGTH = 2.0
+_SHORT_START_LENGTH = 0.3  # few nodes leave dimensions unused, where a long start stays as noise
+_START_OFFSET = 2.0
+_TAKEN = np.float32(-1)
+
+
+def pair_counts(
+    walks: np.ndarray, n_nodes: int, window: int, *, thinning: float = 1.0, seed: int = 0
+) -> np.ndarray:
+    """Count how often two nodes share a window, as a symmetric matrix.
+
+    Word2Vec shrinks each window to a random size from 1 to `window`, so a pair d steps apart is
+    seen with probability (window - d + 1) / window. That is its weight here. Before that, it
+    thins frequent words: a visit to a node with the share f of all visits is kept with probability
+    sqrt(thinning / f) + thinning / f. The default keeps all.
+
+    Examples
+    --------
+    >>> pair_counts(np.array([[0, 1, 2]]), 3, window=2)[0].tolist()
+    [0.0, 1.0, 0.5]
+    """
+    forward = np.zeros((n_nodes, n_nodes), np.int64)
+    walks = np.ascontiguousarray(walks, np.int32).view(np.uint32)
+    key = np.random.default_rng(seed).integers(2**64, dtype=np.uint64)
+    _count_forward(forward, walks, int(window), thinning, key)
+    counts = np.add(forward, forward.T, dtype=np.float32)
+    counts /= window
+    return counts
+
+
+@dataclass(frozen=True)
+class _Loss:
+    """The loss's weights, for nodes shuffled and padded to fill n_tiles x n_tiles square tiles."""
+
+    order: np.ndarray
+    frequent: sparse.csr_array
+    rest: np.ndarray  # (stripe, tile, row, column); _TAKEN where the pair is frequent
+    draws: np.ndarray  # negative examples drawn for each node
+    noise: np.ndarray  # each node's chance to be drawn
+
+
+def train_on_counts(counts: np.ndarray, dim: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return skip-gram's input and output vectors for a symmetric matrix of pair counts."""
+    rng = np.random.default_rng(seed)
+    loss = _split(counts, rng)
+    vectors = _smooth_start(loss, dim, rng)
+    gradient, mean, square = (np.zeros_like(vectors) for _ in range(3))
+    steps = _BASE_STEPS + _PASSES * len(loss.rest)
+    rate = _RATE * (16 / dim) ** 0.5
+    # More threads gain nothing on tiles this small, and could change the order of sums.
+    with _thread_pools().limit(limits=1):
+        for step in range(1, steps + 1):
+            _gradient(gradient, vectors, loss, stripe=step % len(loss.rest))
+            size = rate * (1 - (step - 1) / steps) * (1 - 0.9**step) ** 0.5 / (1 - 0.8**step)
+            _adam(vectors.ravel(), gradient.ravel(), mean.ravel(), square.ravel(), np.float32(size))
+    inputs, outputs = vectors[:, np.argsort(loss.order)]
+    return inputs, outputs
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def _split(counts: np.ndarray, rng: np.random.Generator) -> _Loss:
+    n_nodes = len(counts)
+    n_tiles = -(-n_nodes // _TILE)
+    side = -(-n_nodes // n_tiles)
+    order = rng.permutation(n_nodes)
+    padding = (0, n_tiles * side - n_nodes)
+    totals = np.pad(counts.sum(axis=1)[order], padding)
+    noise = totals**NOISE_EXPONENT
+
+    rest = np.zeros((n_tiles, n_tiles, side, side), np.float32)
+    pairs = np.empty((2 * n_nodes * int(1 / _FREQUENT_SHARE + 1), 2), np.int32)
+    found = _deal(rest, pairs, counts, order, _FREQUENT_SHARE * totals)
+    rows, columns = pairs[:found].T
+    frequent = sparse.csr_array(
+        (counts[order[rows], order[columns]], (rows, columns)), shape=(len(totals),) * 2
+    )
+    return _Loss(order, frequent, rest, NEGATIVES * totals, noise / noise.sum())
+
+
+def _smooth_start(loss: _Loss, dim: int, rng: np.random.Generator) -> np.ndarray:
+    """Average random vectors over frequent partners, so that neighbours start close together."""
+    start = rng.standard_normal((len(loss.draws), dim), np.float32)
+    totals = loss.frequent.sum(axis=1)[:, None] + np.float32(1e-9)
+    for _ in range(_SMOOTHING_ROUNDS):
+        start += loss.frequent @ start / totals
+        start -= start.mean(axis=0)
+    length = _START_LENGTH if len(start) > _TILE else _SHORT_START_LENGTH
+    start *= length / (np.linalg.norm(start, axis=1, keepdims=True) + np.float32(1e-9))
+    # Most pairs never meet, so a typical product must be negative: shift the two sets apart.
+    offset = np.float32(_START_OFFSET / dim**0.5)
+    return np.stack([start + offset, start - offset])
+
+
+def _gradient(gradient: np.ndarray, vectors: np.ndarray, loss: _Loss, stripe: int) -> None:
+    """Estimate the loss's gradient. The mean over all stripes is the exact gradient."""
+    n_tiles, _, side, _ = loss.rest.shape
+    shift = stripe * side
+    inputs = vectors[0].reshape(n_tiles, side, -1)
+    outputs = np.roll(vectors[1], -shift, axis=0).reshape(inputs.shape)
+    slopes = inputs @ outputs.transpose(0, 2, 1)
+    _tile_slopes(slopes, loss.rest[stripe], loss.draws, loss.noise, stripe)
+    gradient[0] = (slopes @ outputs).reshape(vectors[0].shape)
+    shifted = (slopes.transpose(0, 2, 1) @ inputs).reshape(vectors[1].shape)
+    gradient[1] = np.roll(shifted, shift, axis=0)
+    pairs = loss.frequent
+    _add_frequent(
+        gradient, vectors, pairs.indptr, pairs.indices, pairs.data, loss.draws, loss.noise
+    )
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _count_forward(
+    forward: np.ndarray, walks: np.ndarray, window: int, thinning: float, key: np.uint64
+) -> None:
+    keep = np.empty(len(forward))
+    keep[:] = 0
+    for node in walks.ravel():
+        keep[node] += 1
+    for node in range(len(keep)):
+        ratio = thinning * walks.size / keep[node]
+        keep[node] = (np.sqrt(ratio) + ratio) * 2.0**32
+    kept = np.empty(walks.shape[1], np.uint32)
+    for walk in range(len(walks)):
+        length = 0
+        for step in range(walks.shape[1]):
+            key, _, coin = split_mix(key)
+            kept[length] = walks[walk, step]
+            # The first step always counts, so that no node is left without a pair to learn from.
+            length += (coin < keep[walks[walk, step]]) | (step < 2)
+        for gap in range(1, min(window + 1, length)):
+            for step in range(length - gap):
+                forward[kept[step], kept[np.uint64(step + gap)]] += window + 1 - gap
+
+
+@njit(cache=True, nogil=True)
+def _deal(
+    rest: np.ndarray, pairs: np.ndarray, counts: np.ndarray, order: np.ndarray, cut: np.ndarray
+) -> int:
+    """Deal the counts into tiles, list the frequent pairs, and return how many there are."""
+    n_tiles, side = rest.shape[1], rest.shape[2]
+    found = 0
+    for i in range(len(order)):
+        tile, row = i // side, i % side
+        for across in range(n_tiles):
+            stripe = (across - tile) % n_tiles
+            for j in range(across * side, min((across + 1) * side, len(order))):
+                count = counts[order[i], order[j]]
+                if count > cut[i] or count > cut[j]:
+                    pairs[found, 0], pairs[found, 1] = i, j
+                    found += 1
+                    count = _TAKEN
+                rest[stripe, tile, row, j - across * side] = count
+    return found
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _slope(product: np.float32, positive: np.float32, negative: np.float32) -> np.float32:
+    """Differentiate one pair's loss. exp is a cubic to the 32nd power, which vectorises."""
+    one, limit = np.float32(1), np.float32(20)
+    x = (product if product > -limit else -limit) if product < limit else limit
+    x *= np.float32(-1 / 32)
+    power = one + x * (one + x * (np.float32(1 / 2) + x * np.float32(1 / 6)))
+    for _ in range(5):
+        power *= power
+    return (positive + negative) / (one + power) - positive
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _tile_slopes(
+    products: np.ndarray, counts: np.ndarray, draws: np.ndarray, noise: np.ndarray, stripe: int
+) -> None:
+    n_tiles, side = products.shape[0], products.shape[1]
+    for tile in range(n_tiles):
+        chances = noise[(tile + stripe) % n_tiles * side :]
+        for i in range(side):
+            drawn = draws[tile * side + i]
+            for j in range(side):
+                slope = _slope(products[tile, i, j], counts[tile, i, j], drawn * chances[j])
+                scale = np.float32(0) if counts[tile, i, j] == _TAKEN else np.float32(n_tiles)
+                products[tile, i, j] = scale * slope
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _add_frequent(
+    gradient: np.ndarray,
+    vectors: np.ndarray,
+    starts: np.ndarray,
+    partners: np.ndarray,
+    counts: np.ndarray,
+    draws: np.ndarray,
+    noise: np.ndarray,
+) -> None:
+    dim = vectors.shape[2]
+    for i in range(len(draws)):
+        for pair in range(starts[i], starts[i + 1]):
+            j = np.uint32(partners[pair])
+            product = np.float32(0)
+            for k in range(dim):
+                product += vectors[0, i, k] * vectors[1, j, k]
+            slope = _slope(product, counts[pair], draws[i] * noise[j])
+            for k in range(dim):
+                gradient[0, i, k] += slope * vectors[1, j, k]
+            for k in range(dim):
+                gradient[1, j, k] += slope * vectors[0, i, k]
+
+
+@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+def _adam(
+    vectors: np.ndarray,
+    gradient: np.ndarray,
+    mean: np.ndarray,
+    square: np.ndarray,
+    size: np.float32,
+) -> None:
+    for k in range(len(vectors)):
+        mean[k] += np.float32(0.2) * (gradient[k] - mean[k])
+        square[k] += np.float32(0.1) * (gradient[k] * gradient[k] - square[k])
+        vectors[k] -= size * mean[k] / (np.sqrt(square[k]) + np.float32(1e-8))

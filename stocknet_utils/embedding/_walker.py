@@ -1,0 +1,110 @@
+"""The compiled kernels that sample biased walks."""
+
+import numpy as np
+from numba import njit
+
+# Walkers advance in groups, so that the processor overlaps their memory reads.
+_GROUP = 32
+
+
+@njit(cache=True, nogil=True)
+def _hops(starts: np.ndarray, heads: np.ndarray, previous: int, node: int) -> int:
+    """Return 0 for a step back, 1 for a neighbour of the previous node, 2 for a step onward."""
+    if node == previous:
+        return 0
+    low, high = starts[previous], starts[previous + 1]
+    while high - low > 1:
+        middle = (low + high) >> 1
+        if heads[middle] <= node:
+            low = middle
+        else:
+            high = middle
+    return 1 if heads[low] == node else 2
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def fill_alias_tables(
+    tables: np.ndarray,
+    states: np.ndarray,
+    starts: np.ndarray,
+    heads: np.ndarray,
+    weights: np.ndarray,
+    biases: np.ndarray,
+    mass: np.ndarray,
+) -> None:
+    """Walker's alias method: equally likely slots of (threshold, link if below, link if not)."""
+    for state in range(len(states)):
+        offset, size, previous = states[state, 0], states[state, 1], states[state, 3]
+        first = starts[states[state, 2]]
+        total = 0.0
+        for k in range(size):
+            mass[k] = weights[first + k]
+            if previous >= 0:
+                mass[k] *= biases[_hops(starts, heads, previous, heads[first + k])]
+            total += mass[k]
+        for k in range(size):
+            mass[k] = mass[k] / total * size
+            tables[offset + k, 0] = 0
+            tables[offset + k, 1] = tables[offset + k, 2] = first + k
+        donor = 0
+        for k in range(size):
+            slot = k
+            while mass[slot] < 1:
+                while donor < size and mass[donor] < 1:
+                    donor += 1
+                if donor == size:  # only rounding error is left
+                    break
+                tables[offset + slot, 0] = int(mass[slot] * 2.0**32)
+                tables[offset + slot, 2] = first + donor
+                mass[donor] -= 1 - mass[slot]
+                if donor > k:  # the outer loop has yet to reach it
+                    break
+                slot = donor
+
+
+@njit(cache=True, nogil=True)
+def split_mix(key: np.uint64) -> tuple[np.uint64, int, int]:
+    """Advance the SplitMix64 generator; return its state and two 32-bit draws."""
+    key += np.uint64(0x9E3779B97F4A7C15)
+    bits = (key ^ (key >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    bits ^= bits >> np.uint64(31)
+    return key, np.int64(bits >> np.uint64(32)), np.int64(np.uint32(bits))  # type: ignore[return-value]
+
+
+@njit(cache=True, nogil=True)
+def walk(
+    walks: np.ndarray,
+    tables: np.ndarray,
+    states: np.ndarray,
+    starts: np.ndarray,
+    heads: np.ndarray,
+    acceptance: np.ndarray,
+    key: np.uint64,
+) -> None:
+    n_nodes, n_links = len(starts) - 1, len(heads)
+    at = np.empty(_GROUP, np.uint32)
+    for first in range(0, len(walks), _GROUP):
+        group = walks[first : first + _GROUP]
+        for walker in range(len(group)):
+            group[walker, 0] = (first + walker) % n_nodes
+            at[walker] = n_links + group[walker, 0]
+        for step in range(1, walks.shape[1]):
+            for walker in range(len(group)):
+                state = at[walker]
+                if states[state, 1] > 0:
+                    key, pick, coin = split_mix(key)
+                    slot = np.uint64(states[state, 0] + (pick * states[state, 1] >> 32))
+                    link = tables[slot, 1 + (coin >= tables[slot, 0])]
+                else:
+                    unbiased = n_links + states[state, 2]
+                    while True:
+                        key, pick, coin = split_mix(key)
+                        slot = np.uint64(states[unbiased, 0] + (pick * states[unbiased, 1] >> 32))
+                        link = tables[slot, 1 + (coin >= tables[slot, 0])]
+                        key, _, coin = split_mix(key)
+                        hops = _hops(starts, heads, states[state, 3], heads[link])
+                        if coin < acceptance[hops] * 2.0**32:
+                            break
+                at[walker] = link
+                group[walker, step] = heads[link]

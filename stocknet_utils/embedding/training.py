@@ -1,0 +1,144 @@
+"""Node2Vec: random walks on a graph, read as sentences by Word2Vec."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.embedding._skipgram import (
+    NEGATIVES,
+    NOISE_EXPONENT,
+    pair_counts,
+    train_on_counts,
+)
+from stocknet_utils.embedding.graphs import IsolatedRule, NegativeRule, walk_graph
+from stocknet_utils.embedding.hyperparameters import check_settings
+from stocknet_utils.embedding.vectors import Embedding
+from stocknet_utils.embedding.walks import sample_walks
+
+Engine = Literal["counts", "gensim"]
+
+MAX_COUNTED_NODES = 15_000  # the table of pair counts then takes about 3 GB
+_GENSIM_SENTENCE_LIMIT = 10_000  # gensim ignores the words after these
+
+
+def node2vec(
+    graph: nx.Graph,
+    *,
+    dim: int = 16,
+    window: int = 5,
+    walk_length: int = 100,
+    walks_per_node: int = 50,
+    p: float = 2.0,
+    q: float = 0.5,
+    engine: Engine = "counts",
+    seed: int = 0,
+    negative: NegativeRule = "raise",
+    isolated: IsolatedRule = "raise",
+) -> Embedding:
+    """Give each node a vector, so that nodes which random walks visit together lie close.
+
+    The defaults are the point that Sarmah et al. (2022) are reported to have chosen.
+
+    Parameters
+    ----------
+    graph : networkx.Graph
+        Undirected. The attribute ``weight`` is a similarity (1 where missing). A weight of zero
+        is no link, and a link from a node to itself is ignored.
+    dim : int
+        Length of each vector.
+    window : int
+        Largest number of steps between two nodes that count as each other's context (w).
+    walk_length : int
+        Nodes in one walk, the first included (l).
+    walks_per_node : int
+        Walks that start at each node (r).
+    p, q : float
+        A step back is weighted by 1/p, and a step away from the previous node by 1/q.
+    engine : {"counts", "gensim"}
+        Both lower the same loss on the same walks: skip-gram with 5 negative examples, skipping
+        some visits to the most frequent nodes. "gensim" makes five passes over the walks. "counts"
+        first reduces them to a table of pair counts, which is far faster.
+    seed : int
+        The same seed gives the same vectors.
+    negative : {"raise", "drop", "absolute"}
+        What to do with a negative weight: refuse the graph, ignore the link, or use its size.
+    isolated : {"raise", "drop"}
+        What to do with a node that has no link: refuse the graph, or give the node no vector and
+        list it in ``Embedding.isolated``.
+
+    Returns
+    -------
+    Embedding
+        Word2Vec's input vectors, in the order of the graph's nodes.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> two_groups = nx.barbell_graph(5, 0)  # nodes 0 to 4 and 5 to 9, joined by one link
+    >>> print(node2vec(two_groups, dim=4).odd_one_out([0, 1, 2, 9]))
+    9
+    """
+    if engine not in ("counts", "gensim"):
+        raise InputError(f"engine must be 'counts' or 'gensim', not {engine!r}.")
+    check_settings(dim=dim, window=window)
+    checked = walk_graph(graph, negative=negative, isolated=isolated)
+    n_nodes = len(checked.nodes)
+    if engine == "counts" and n_nodes > MAX_COUNTED_NODES:
+        raise InputError(
+            f"The counts engine takes up to {MAX_COUNTED_NODES:,} nodes, and the graph has "
+            f"{n_nodes:,}. Use engine='gensim'."
+        )
+
+    walks = sample_walks(checked.weights, walk_length, walks_per_node, p, q, seed)
+    # gensim's default from 500 nodes up; in a smaller market that would thin every stock.
+    thinning = max(0.001, 0.5 / n_nodes)
+    if engine == "counts":
+        counts = pair_counts(walks, n_nodes, window, thinning=thinning, seed=seed)
+        vectors, _ = train_on_counts(counts, dim, seed)
+    else:
+        vectors = _train_with_gensim(walks, n_nodes, dim, window, thinning, seed)
+
+    rows = checked.nodes.get_indexer(pd.Index(list(graph), tupleize_cols=False))
+    rows = rows[rows >= 0]
+    return Embedding(
+        pd.DataFrame(vectors[rows], checked.nodes[rows], dtype=float), checked.isolated
+    )
+
+
+@dataclass(frozen=True)
+class _Sentences:
+    """Walks as gensim reads them, made one at a time to save memory."""
+
+    walks: np.ndarray
+
+    def __iter__(self) -> Iterator[list[int]]:
+        return (walk.tolist() for walk in self.walks)
+
+
+def _train_with_gensim(
+    walks: np.ndarray, n_nodes: int, dim: int, window: int, thinning: float, seed: int
+) -> np.ndarray:
+    from gensim.models import Word2Vec
+
+    if walks.shape[1] > _GENSIM_SENTENCE_LIMIT:
+        raise InputError(f"gensim reads walks of up to {_GENSIM_SENTENCE_LIMIT:,} nodes.")
+    rng = np.random.default_rng(seed)
+    model = Word2Vec(
+        _Sentences(rng.permutation(walks)),
+        vector_size=dim,
+        window=window,
+        sg=1,
+        negative=NEGATIVES,
+        ns_exponent=NOISE_EXPONENT,
+        epochs=5,
+        min_count=1,
+        sample=thinning,
+        workers=1,  # more would not repeat
+        seed=int(rng.integers(2**31)),
+    )
+    return model.wv.vectors[[model.wv.key_to_index[node] for node in range(n_nodes)]]

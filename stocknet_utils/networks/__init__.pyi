@@ -1,0 +1,17 @@
+from .by_name import filtered_network as filtered_network
+from .correlations import correlation as correlation
+from .filtered import knn_graph as knn_graph
+from .filtered import mst as mst
+from .filtered import threshold_graph as threshold_graph
+from .filtered import tmfg as tmfg
+from .graphml import write_graphml as write_graphml
+from .lasso import LassoPath as LassoPath
+from .lasso import lasso_network as lasso_network
+from .lasso import lasso_path as lasso_path
+from .planar import pmfg as pmfg
+from .signed import SignedNetwork as SignedNetwork
+from .similarities import noise_edge as noise_edge
+from .similarities import similarity as similarity
+from .transforms import damp_factors as damp_factors
+from .transforms import normal_scores as normal_scores
+from .transforms import remove_market as remove_market

@@ -1,0 +1,5 @@
+"""Allocators, pickers, accounting, performance and the backtest."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

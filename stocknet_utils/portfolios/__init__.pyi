@@ -1,0 +1,14 @@
+from .accounting import Ledger as Ledger
+from .accounting import trade as trade
+from .allocators import Markowitz as Markowitz
+from .allocators import RiskParityTree as RiskParityTree
+from .backtest import EQUAL_WEIGHT as EQUAL_WEIGHT
+from .backtest import RANDOM_PICKS as RANDOM_PICKS
+from .backtest import Backtest as Backtest
+from .backtest import standard_strategies as standard_strategies
+from .backtest import walk_forward as walk_forward
+from .pickers import SelectAcrossClusters as SelectAcrossClusters
+from .pickers import SelectByCentrality as SelectByCentrality
+from .track_record import against as against
+from .track_record import compare_strategies as compare_strategies
+from .track_record import performance as performance

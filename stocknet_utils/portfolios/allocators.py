@@ -1,0 +1,137 @@
+"""Markowitz and hierarchical risk parity as skfolio optimizers, for hundreds of stocks.
+
+skfolio's ``MeanRisk`` and ``HierarchicalRiskParity`` take any risk measure and constraint. These
+two solve only the long-only variance case, directly, and give the same weights.
+"""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.cluster.hierarchy import leaves_list, linkage
+from scipy.linalg import cholesky, solve_triangular
+from scipy.optimize import nnls
+from scipy.spatial.distance import squareform
+from skfolio.moments import EmpiricalMu, LedoitWolf, ShrunkMu, ShrunkMuMethods
+from skfolio.optimization import BaseOptimization
+from skfolio.prior import EmpiricalPrior
+from sklearn.utils.validation import validate_data
+
+from stocknet_utils.common.errors import InputError
+
+
+def shrunk_prior(*, shrink_mean: bool = True) -> EmpiricalPrior:
+    """skfolio's prior with the Ledoit-Wolf covariance and Bayes-Stein means.
+
+    Examples
+    --------
+    >>> returns = np.random.default_rng(0).normal(0, 0.01, (20, 30))
+    >>> shrunk_prior().fit(returns).return_distribution_.covariance.shape
+    (30, 30)
+    """
+    covariance = LedoitWolf(store_precision=False, nearest=False)
+    # Unlike skfolio's James-Stein rule, Bayes-Stein cannot shrink a mean past its target.
+    shrunk_mean = ShrunkMu(covariance, method=ShrunkMuMethods.BAYES_STEIN)
+    return EmpiricalPrior(
+        mu_estimator=shrunk_mean if shrink_mean else EmpiricalMu(), covariance_estimator=covariance
+    )
+
+
+class Markowitz(BaseOptimization):
+    """The long-only portfolio of least variance, or of greatest Sharpe ratio, with shrinkage.
+
+    Both are, up to scale, the minimum of ``w'Cw / 2 - m'w`` over ``w >= 0``, with ``m`` all ones
+    or the expected returns. That is a non-negative least-squares problem, solved exactly.
+
+    Parameters
+    ----------
+    objective : {"variance", "sharpe"}
+        The Sharpe ratio takes the risk-free rate as zero. When no stock is expected to gain, it
+        gives way to least variance.
+    portfolio_params : dict, optional
+        Passed by ``predict`` to skfolio's ``Portfolio``.
+    previous_weights : array-like, optional
+        Set by skfolio's ``cross_val_predict`` to count turnover. It does not affect the weights.
+
+    Examples
+    --------
+    >>> returns = np.random.default_rng(0).normal(0, [0.01, 0.02], (5000, 2))
+    >>> Markowitz().fit(returns).weights_.round(1)
+    array([0.8, 0.2])
+    """
+
+    def __init__(
+        self,
+        objective: Literal["variance", "sharpe"] = "variance",
+        *,
+        portfolio_params: dict[str, Any] | None = None,
+        previous_weights: Any = None,
+    ) -> None:
+        super().__init__(portfolio_params=portfolio_params, previous_weights=previous_weights)
+        self.objective = objective
+
+    def fit(self, X: ArrayLike, y: Any = None, **fit_params: Any) -> Self:
+        """Find the weights from simple returns of shape (n_rows, n_stocks)."""
+        if self.objective not in ("variance", "sharpe"):
+            raise InputError(f"objective must be 'variance' or 'sharpe', not {self.objective!r}.")
+        seeks_gain = self.objective == "sharpe"
+        prior = shrunk_prior(shrink_mean=seeks_gain).fit(validate_data(self, X))
+        mean, covariance = prior.return_distribution_.mu, prior.return_distribution_.covariance
+        reward = mean / mean.max() if seeks_gain and mean.max() > 0 else np.ones_like(mean)
+        factor = cholesky(covariance / covariance.diagonal().mean())
+        weights, _ = nnls(factor, solve_triangular(factor, reward, trans="T"))
+        self.weights_ = weights / weights.sum()
+        return self
+
+
+class RiskParityTree(BaseOptimization):
+    """Hierarchical risk parity, with variance as the risk.
+
+    The stocks are put in the order of Ward's clustering on correlation distance. That list is
+    halved again and again, and each half gets money in inverse proportion to its variance.
+
+    Parameters
+    ----------
+    portfolio_params, previous_weights
+        As for :class:`Markowitz`.
+
+    Examples
+    --------
+    >>> returns = np.random.default_rng(0).normal(0, [0.01, 0.02], (5000, 2))
+    >>> RiskParityTree().fit(returns).weights_.round(1)
+    array([0.8, 0.2])
+    """
+
+    def __init__(
+        self, *, portfolio_params: dict[str, Any] | None = None, previous_weights: Any = None
+    ) -> None:
+        super().__init__(portfolio_params=portfolio_params, previous_weights=previous_weights)
+
+    def fit(self, X: ArrayLike, y: Any = None, **fit_params: Any) -> Self:
+        """Find the weights from simple returns of shape (n_rows, n_stocks)."""
+        returns = validate_data(self, X, ensure_min_features=2)
+        constant = np.flatnonzero(np.ptp(returns, axis=0) == 0)
+        if len(constant):
+            names = getattr(self, "feature_names_in_", range(returns.shape[1]))
+            raise InputError(f"{names[constant[0]]} has a constant return, so it has no risk.")
+        covariance = np.cov(returns, rowvar=False)
+        spread = np.sqrt(covariance.diagonal())
+        distance = np.sqrt(np.clip(1 - covariance / np.outer(spread, spread), 0, None))
+        order = leaves_list(linkage(squareform(distance, checks=False), method="ward"))
+        self.weights_ = _bisect(covariance[np.ix_(order, order)])[np.argsort(order)]
+        return self
+
+
+def _bisect(covariance: np.ndarray) -> np.ndarray:
+    if len(covariance) == 1:
+        return np.ones(1)
+    middle = len(covariance) // 2
+    left, right = covariance[:middle, :middle], covariance[middle:, middle:]
+    left_risk, right_risk = _inverse_variance_risk(left), _inverse_variance_risk(right)
+    left_share = right_risk / (left_risk + right_risk)
+    return np.concatenate([left_share * _bisect(left), (1 - left_share) * _bisect(right)])
+
+
+def _inverse_variance_risk(covariance: np.ndarray) -> float:
+    weights = 1 / covariance.diagonal()
+    return float(weights @ covariance @ weights / weights.sum() ** 2)

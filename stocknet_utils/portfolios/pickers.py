@@ -1,0 +1,165 @@
+"""Choose stocks from a network or an embedding, as a step of a skfolio pipeline."""
+
+from functools import lru_cache
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import checked_count
+from stocknet_utils.embedding._kmeans import kmeans
+from stocknet_utils.embedding.stock_vectors import embed_stocks
+from stocknet_utils.networks.correlations import correlation
+from stocknet_utils.networks.filtered import mst
+from stocknet_utils.networks.lasso import lasso_network
+from stocknet_utils.networks.planar import pmfg
+from stocknet_utils.structure.centrality import centrality_score
+
+Network = Literal["mst", "pmfg", "lasso"]
+NETWORKS: tuple[Network, ...] = ("mst", "pmfg", "lasso")
+
+
+def portfolio_size(n_stocks: int, holdings: int | None = None) -> int:
+    """How many stocks to hold: ``holdings``, or else a fifth of them, from 2 to 30.
+
+    Examples
+    --------
+    >>> portfolio_size(500), portfolio_size(40), portfolio_size(40, holdings=5)
+    (30, 8, 5)
+    """
+    if holdings is None:
+        holdings = min(30, max(2, n_stocks // 5))
+    checked_count("holdings", holdings)
+    return min(holdings, n_stocks)
+
+
+class _Picker(SelectorMixin, BaseEstimator):
+    to_keep_: np.ndarray
+
+    def _log_returns(self, X: ArrayLike) -> pd.DataFrame:
+        validate_data(self, X, skip_check_array=True)  # its check of a table goes column by column
+        simple = check_array(np.asarray(X, dtype=float), ensure_min_features=2)
+        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(simple.shape[1])])
+        ruined = np.flatnonzero((simple <= -1).any(axis=0))
+        if len(ruined):
+            raise InputError(
+                f"{names[ruined[0]]} has a return of -1 or less. "
+                "Give simple returns as fractions: 0.01 for one percent."
+            )
+        return pd.DataFrame(np.log1p(simple), columns=names)
+
+    def _keep(self, positions: ArrayLike) -> Self:
+        self.to_keep_ = np.isin(np.arange(self.n_features_in_), positions)
+        return self
+
+    def _get_support_mask(self) -> np.ndarray:
+        check_is_fitted(self)
+        return self.to_keep_
+
+
+class SelectByCentrality(_Picker):
+    """Keep the most central, or the most peripheral, stocks of a network.
+
+    The score is :func:`~stocknet_utils.structure.centrality.centrality_score`. Of two stocks that
+    tie, the one that correlates more with the rest of the market counts as the more central.
+
+    Parameters
+    ----------
+    network : {"mst", "pmfg", "lasso"}
+        Built on log returns. The LASSO network has two directed links for each of the PMFG's.
+    central : bool
+        False keeps the periphery.
+    holdings : int, optional
+        See :func:`portfolio_size`.
+
+    Attributes
+    ----------
+    scores_ : Series
+        Every stock's centrality.
+
+    Examples
+    --------
+    >>> from skfolio.optimization import EqualWeighted
+    >>> from sklearn.pipeline import make_pipeline
+    >>> shocks = np.random.default_rng(0).normal(0, 0.01, (500, 5))
+    >>> chain = pd.DataFrame(shocks.cumsum(axis=1), columns=[*"ABCDE"])
+    >>> picker = SelectByCentrality("mst", central=False, holdings=2)
+    >>> model = make_pipeline(picker, EqualWeighted()).set_output(transform="pandas")
+    >>> model.fit(chain).predict(chain).assets.tolist()
+    ['A', 'E']
+    """
+
+    def __init__(
+        self, network: Network = "mst", *, central: bool = True, holdings: int | None = None
+    ) -> None:
+        self.network = network
+        self.central = central
+        self.holdings = holdings
+
+    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        """Choose from simple returns of shape (n_rows, n_stocks)."""
+        if self.network not in NETWORKS:
+            raise InputError(f"network must be one of {', '.join(NETWORKS)}, not {self.network!r}.")
+        returns = self._log_returns(X)
+        size = portfolio_size(returns.shape[1], self.holdings)
+        scores, order = _ranking(self.network, returns.to_numpy().tobytes(), tuple(returns.columns))
+        self.scores_ = scores.copy()
+        return self._keep(order[-size:] if self.central else order[:size])
+
+
+class SelectAcrossClusters(_Picker):
+    """Split the stocks' embedding into clusters, and keep the most typical stock of each.
+
+    Parameters
+    ----------
+    holdings : int, optional
+        The number of K-means clusters. See :func:`portfolio_size`.
+    seed : int
+
+    Attributes
+    ----------
+    clusters_ : Series
+        Every stock's cluster.
+
+    Examples
+    --------
+    >>> from stocknet_utils.data.simulated import simulate_market
+    >>> returns = simulate_market(n_stocks=30, n_days=200).prices.pct_change().dropna()
+    >>> int(SelectAcrossClusters(holdings=4).fit(returns).get_support().sum())
+    4
+    """
+
+    def __init__(self, *, holdings: int | None = None, seed: int = 0) -> None:
+        self.holdings = holdings
+        self.seed = seed
+
+    def fit(self, X: ArrayLike, y: Any = None) -> Self:
+        """Choose from simple returns of shape (n_rows, n_stocks)."""
+        returns = self._log_returns(X)
+        vectors = embed_stocks(returns, seed=self.seed).vectors
+        size = portfolio_size(returns.shape[1], self.holdings)
+        clusters = kmeans(vectors.to_numpy(), size, seed=self.seed)
+        self.clusters_ = pd.Series(clusters, returns.columns, name="cluster")
+        off_centre = np.linalg.norm(vectors - vectors.groupby(clusters).transform("mean"), axis=1)
+        # Rounded, because the two stocks of a pair are equally far from its centre.
+        return self._keep(pd.Series(off_centre.round(6)).groupby(clusters).idxmin())
+
+
+@lru_cache(maxsize=len(NETWORKS))  # the central and peripheral pickers share a window's networks
+def _ranking(
+    network: Network, values: bytes, tickers: tuple[str, ...]
+) -> tuple[pd.Series, np.ndarray]:
+    """Each stock's score, and the stocks' positions from the periphery to the centre."""
+    returns = pd.DataFrame(np.frombuffer(values).reshape(-1, len(tickers)), columns=tickers)
+    corr = correlation(returns)
+    if network == "lasso":
+        graph = lasso_network(returns).to_undirected()
+    else:
+        graph = mst(corr) if network == "mst" else pmfg(corr)
+    scores = centrality_score(graph).loc[returns.columns]
+    return scores, np.lexsort((corr.mean(), scores.round(12)))

@@ -1,0 +1,219 @@
+"""How well strategies did, and whether the differences between them are more than luck."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from scipy.ndimage import uniform_filter1d
+from skfolio import Portfolio
+
+from stocknet_utils.common.blocks import block_indices
+from stocknet_utils.common.errors import InputError
+
+MIN_ROWS = 20
+MIN_BLOCKS = 4
+
+
+def performance(returns: pd.DataFrame, *, rows_per_year: float) -> pd.DataFrame:
+    """Return, volatility, Sharpe ratio and drawdown of each column of simple returns.
+
+    Returns
+    -------
+    DataFrame
+        A row a column of ``returns``: the compound ``return`` a year; ``volatility``, the standard
+        deviation scaled to a year; ``sharpe``, the mean over the standard deviation, scaled to a
+        year, with a risk-free rate of zero; and ``drawdown``, the deepest fall from a peak.
+
+    Examples
+    --------
+    >>> returns = pd.DataFrame({"mine": [0.5, -0.2]})
+    >>> performance(returns, rows_per_year=2).loc["mine"].round(2).to_dict()
+    {'return': 0.2, 'volatility': 0.7, 'sharpe': 0.43, 'drawdown': 0.2}
+    """
+    rows = []
+    for series in _checked(returns, least=2).T:
+        portfolio = Portfolio(
+            series[:, None], [1.0], compounded=True, annualization_factor=rows_per_year
+        )
+        volatility = portfolio.annualized_standard_deviation
+        rows.append(
+            {
+                "return": np.prod(1 + series) ** (rows_per_year / len(series)) - 1,
+                "volatility": volatility,
+                "sharpe": portfolio.annualized_sharpe_ratio if volatility else np.nan,
+                "drawdown": portfolio.max_drawdown,
+            }
+        )
+    return pd.DataFrame(rows, index=returns.columns)
+
+
+def compare_strategies(
+    returns: pd.DataFrame,
+    *,
+    rows_per_year: float,
+    pairs: Sequence[tuple[str, str]] | None = None,
+    block: int | None = None,
+    draws: int = 2000,
+    level: float = 0.05,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Test differences in Sharpe ratio and volatility by a paired block bootstrap.
+
+    Each draw takes the same blocks of rows from every strategy, which keeps both their
+    correlation and their turbulent spells. It measures each difference in that draw's own
+    standard errors, without which fat tails give too many findings. The correction for the number
+    of comparisons sets each difference against the largest that chance gave to any of them in a
+    draw. So ``level`` is, in long samples, the chance of even one false finding in the whole table.
+
+    Parameters
+    ----------
+    returns : DataFrame of shape (n_rows, n_series)
+        Simple returns. Columns with one name are repeats of a strategy, such as random picks,
+        and their measures are averaged.
+    rows_per_year : float
+    pairs : sequence of (str, str), optional
+        The strategies to compare, chosen before the results are seen. By default, every pair.
+    block : int, optional
+        Rows in a block. By default the square root of their number, since volatility has a long
+        memory.
+    draws, level, seed
+
+    Returns
+    -------
+    DataFrame
+        Indexed by ``measure``, ``first`` and ``second``. The ``difference`` is first minus second
+        for ``sharpe``, and first over second, less 1, for ``volatility``. ``low`` and ``high``
+        bound all the differences at once. ``p_alone`` is uncorrected, ``p`` is corrected, and
+        ``reliable`` says whether ``p <= level``.
+
+    Examples
+    --------
+    >>> market = np.random.default_rng(0).normal(0, 0.01, 500)
+    >>> returns = pd.DataFrame({"wild": 2 * market, "calm": market[::-1]})
+    >>> compare_strategies(returns, rows_per_year=250, draws=200)["reliable"].tolist()
+    [False, True]
+    """
+    values = _checked(returns, least=MIN_ROWS)
+    codes, names = pd.factorize(returns.columns)
+    pairs = list(combinations(names, 2) if pairs is None else pairs)
+    _check_comparison(returns, pairs, draws, level)
+    first, second = (names.get_indexer(side) for side in zip(*pairs, strict=True))
+    average = np.eye(len(names))[codes] / np.bincount(codes)
+
+    n_rows = len(values)
+    block = round(n_rows**0.5) if block is None else block
+    if not 1 <= block <= n_rows // MIN_BLOCKS:
+        raise InputError(
+            f"With {n_rows} rows, a block must hold from 1 to {n_rows // MIN_BLOCKS}, not {block}."
+        )
+    # The mean return and mean square of the block that starts at each row.
+    moments = uniform_filter1d(
+        np.stack([values, values**2]), block, axis=1, mode="wrap", origin=-(block // 2)
+    )
+    observed, spread = _differences(moments, average, first, second)
+    rng, chance = np.random.default_rng(seed), np.empty((draws, len(observed)))
+    for draw in range(draws):
+        starts = block_indices(n_rows, block, rng)[::block]
+        drawn, drawn_spread = _differences(moments[:, starts], average, first, second)
+        chance[draw] = np.abs(drawn - observed) / drawn_spread * len(starts) ** 0.5
+    table = _simultaneous(observed, spread * (block / n_rows) ** 0.5, chance, level)
+    table.iloc[: len(pairs), :3] *= rows_per_year**0.5
+    table.index = pd.MultiIndex.from_tuples(
+        [(measure, *pair) for measure in ("sharpe", "volatility") for pair in pairs],
+        names=["measure", "first", "second"],
+    )
+    table.iloc[len(pairs) :, :3] = np.expm1(table.iloc[len(pairs) :, :3])
+    return table
+
+
+def against(comparisons: pd.DataFrame, benchmark: str) -> pd.DataFrame:
+    """The rows of :func:`compare_strategies` that involve one strategy, with it as the second.
+
+    Examples
+    --------
+    >>> returns = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 3)), columns=[*"abc"])
+    >>> table = compare_strategies(returns, rows_per_year=12, draws=50)
+    >>> against(table, "b").loc["sharpe"].index.tolist()
+    ['a', 'c']
+    """
+    rows = {}
+    for (measure, first, second), row in comparisons.to_dict("index").items():
+        if second == benchmark:
+            rows[measure, first] = row
+        elif first == benchmark:
+            ends = np.array([row["difference"], row["high"], row["low"]])
+            ends = -ends if measure == "sharpe" else 1 / (1 + ends) - 1
+            rows[measure, second] = row | dict(
+                zip(("difference", "low", "high"), ends, strict=True)
+            )
+    if not rows:
+        raise InputError(f"No comparison involves {benchmark}.")
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis(["measure", "strategy"])
+
+
+def _differences(
+    moments: np.ndarray, average: np.ndarray, first: np.ndarray, second: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each pair's gap in Sharpe ratio, then in log volatility, and its spread between blocks."""
+    mean, square = moments.mean(axis=1)
+    deviation = np.sqrt(np.maximum(square - mean**2, 1e-30))
+    # How far each block pulls each measure, to first order.
+    on_mean = moments[0] - mean
+    on_deviation = (moments[1] - square - 2 * mean * on_mean) / (2 * deviation)
+    on_sharpe = (on_mean - mean / deviation * on_deviation) / deviation
+    gaps, spreads = [], []
+    for measure, pulls in (
+        (mean / deviation @ average, on_sharpe @ average),
+        (np.log(deviation @ average), on_deviation @ average / (deviation @ average)),
+    ):
+        gaps.append(measure[first] - measure[second])
+        spreads.append((pulls[:, first] - pulls[:, second]).std(axis=0))
+    # The floor keeps rounding noise between identical strategies from passing as a difference.
+    return np.concatenate(gaps).round(12), np.maximum(np.concatenate(spreads), 1e-9)
+
+
+def _simultaneous(
+    observed: np.ndarray, standard_error: np.ndarray, chance: np.ndarray, level: float
+) -> pd.DataFrame:
+    size = np.abs(observed) / standard_error
+    largest = chance.max(axis=1)
+    critical = np.sort(largest)[-int(level * (len(largest) + 1))]
+    p = (1 + (largest[:, None] >= size).sum(axis=0)) / (1 + len(largest))
+    return pd.DataFrame(
+        {
+            "difference": observed,
+            "low": observed - critical * standard_error,
+            "high": observed + critical * standard_error,
+            "p_alone": (1 + (chance >= size).sum(axis=0)) / (1 + len(chance)),
+            "p": p,
+            "reliable": p <= level,
+        }
+    )
+
+
+def _checked(returns: pd.DataFrame, *, least: int) -> np.ndarray:
+    if len(returns) < least:
+        raise InputError(f"This needs {least} rows of returns or more; there are {len(returns)}.")
+    values = returns.to_numpy(dtype=float)
+    missing = returns.columns[~np.isfinite(values).all(axis=0)]
+    if len(missing):
+        raise InputError(f"The returns of {missing[0]} have missing values.")
+    return values
+
+
+def _check_comparison(
+    returns: pd.DataFrame, pairs: list[tuple[str, str]], draws: int, level: float
+) -> None:
+    if not pairs:
+        raise InputError("A comparison needs two strategies or more.")
+    unknown = [name for pair in pairs for name in pair if name not in returns.columns]
+    if unknown:
+        raise InputError(f"There are no returns for {unknown[0]}.")
+    constant = returns.columns[np.ptp(returns.to_numpy(), axis=0) == 0]
+    if len(constant):
+        raise InputError(f"{constant[0]} has a constant return, so it has no Sharpe ratio.")
+    if not 0 < level < 1 or level * (draws + 1) < 1:
+        raise InputError(
+            f"level must lie between 0 and 1, with at least 1 / level draws; got {level}, {draws}."
+        )

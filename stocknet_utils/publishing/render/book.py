@@ -1,0 +1,43 @@
+"""Gathering finished runs into the files of a book."""
+
+import json
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from stocknet_utils.chapters import scorecard
+from stocknet_utils.chapters.outputs import write_csv
+from stocknet_utils.publishing.cells import read_notebook
+from stocknet_utils.publishing.plan import Run
+from stocknet_utils.publishing.render.fragments import write_fragments
+from stocknet_utils.publishing.render.site import render_site, stage_pages
+from stocknet_utils.publishing.sources import Sources
+
+
+def assemble(
+    sources: Sources,
+    runs: Sequence[Run],
+    record: Mapping[str, Any],
+    config: Mapping[str, Any],
+    workshop: Path,
+    *,
+    pdf: bool,
+) -> Path:
+    """Put notebooks, results and site in a folder laid out like ``--out``, and return it."""
+    built, stage = workshop / "built", workshop / "stage"
+    (built / "notebooks").mkdir(parents=True)
+    for run in runs:
+        shutil.copy(run.notebook_path, built / "notebooks")
+        shutil.copytree(run.folder / "results", built / "results", dirs_exist_ok=True)
+    scores = scorecard.collect(built / "results")
+    write_csv(scores, built / "results" / "scorecard.csv")
+    (built / "results" / "build.json").write_text(json.dumps(record, indent=2), encoding="utf-8")
+
+    executed = {run.task.notebook.stem: read_notebook(run.notebook_path) for run in runs}
+    stage_pages(sources, executed, built, stage, pdf=pdf)
+    write_fragments(sources, executed, record, scores, stage)
+    for name in ("scorecard.csv", "build.json"):
+        shutil.copy(built / "results" / name, built / "html" / "downloads")
+    render_site(config, stage, built / "html")
+    return built

@@ -1,0 +1,156 @@
+"""The computed Markdown that prose pages include from ``book/_generated``."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from nbformat import NotebookNode
+
+from stocknet_utils.chapters.outputs import plain
+from stocknet_utils.chapters.parameters import Parameters
+from stocknet_utils.chapters.scorecard import for_reading
+from stocknet_utils.publishing.cells import mark, outputs_of_kind, title
+from stocknet_utils.publishing.render.pages import div, figure_markdown
+from stocknet_utils.publishing.sources import Notebook, Sources
+
+_HERO_FIGURE = "network"
+_HERO_CHAPTER = "lasso-model"
+_HIGHLIGHTS = ("spurious-links", "lasso-embeddings", "portfolios")
+_VERDICTS = ("agrees", "close", "differs")
+
+
+def write_fragments(
+    sources: Sources,
+    executed: Mapping[str, NotebookNode],
+    record: Mapping[str, Any],
+    scores: pd.DataFrame,
+    stage: Path,
+) -> None:
+    """Write every fragment, empty where this build has nothing for it."""
+    chapters = [(n, executed[n.stem]) for n in sources.notebooks if n.stem in executed]
+    fragments = {
+        "source": _source(record["data"]),
+        "hero": _hero(chapters, stage),
+        "highlights": _findings([c for c in chapters if c[0].name in _HIGHLIGHTS]),
+        "findings": _findings([c for c in chapters if c[0].name not in _HIGHLIGHTS]),
+        "tally": _tally(scores),
+        "scorecard": _scorecard(scores),
+        "record": _record(record),
+        "parameters": _parameters(sources.notebooks),
+    }
+    folder = stage / "book" / "_generated"
+    folder.mkdir(exist_ok=True)
+    for name, text in fragments.items():
+        (folder / f"{name}.md").write_text(f"{text}\n", encoding="utf-8")
+
+
+def _source(data: Sequence[Mapping[str, Any]]) -> str:
+    titles = " and ".join(dict.fromkeys(plain(entry["title"]) for entry in data))
+    text = f"**Data in this book:** {titles}."
+    if any(entry["source"] == "simulated" for entry in data):
+        text += " No real company is in it: `make papers` builds the book on real prices."
+    return div(text, "output-source")
+
+
+def _hero(chapters: Sequence[tuple[Notebook, NotebookNode]], stage: Path) -> str:
+    for chapter, notebook in chapters:
+        for figure in outputs_of_kind(notebook, "figure"):
+            if (chapter.name, mark(figure)["name"]) == (_HERO_CHAPTER, _HERO_FIGURE):
+                caption = (
+                    "A market as a network. Each dot is a stock. Blue links join stocks that move "
+                    "together, and orange ones stocks that seem to move apart. "
+                    f"[Explore it](/notebooks/{chapter.path.name})."
+                )
+                return figure_markdown(figure, chapter.stem, stage, caption=caption, style="hero")
+    return ""
+
+
+def _findings(chapters: Sequence[tuple[Notebook, NotebookNode]]) -> str:
+    items = [
+        f"- [{title(notebook)}](/notebooks/{chapter.path.name}) "
+        + " ".join(mark(headline)["text"].split())
+        for chapter, notebook in chapters
+        for headline in outputs_of_kind(notebook, "headline")
+    ]
+    return div("\n".join(items), "findings") if items else ""
+
+
+def _tally(scores: pd.DataFrame) -> str:
+    counts = [int((scores["verdict"] == verdict).sum()) for verdict in _VERDICTS]
+    if scores.empty:
+        return "No chapter of this build computes a published figure."
+    if not any(counts):
+        return (
+            "This book was built on other data or settings than the papers', so the scorecard "
+            "gives no verdicts. `make papers` builds it with them."
+        )
+    tally = ", ".join(f"{n} × {_badge(v)}" for n, v in zip(counts, _VERDICTS, strict=True))
+    return f"We recomputed {sum(counts)} of the papers' figures. The verdicts: {tally}."
+
+
+def _scorecard(scores: pd.DataFrame) -> str:
+    if scores.empty:
+        return _tally(scores)
+    shown = for_reading(scores).reset_index().map(plain)
+    if "Verdict" in shown:
+        shown["Verdict"] = shown["Verdict"].map(_badge)
+    table = _table(list(shown.columns), shown.to_numpy(), right=("Paper", "Ours"))
+    download = '<a href="../downloads/scorecard.csv">Download the scorecard (CSV)</a>'
+    return f"{_tally(scores)}\n\n{table}\n\n{download}"
+
+
+def _badge(verdict: str) -> str:
+    return f'<span class="verdict verdict-{verdict}">{verdict}</span>' if verdict else ""
+
+
+def _record(record: Mapping[str, Any]) -> str:
+    given = ", ".join(
+        f"`{name}` = {plain(json.dumps(value, ensure_ascii=False))}"
+        for name, value in record["parameters"].items()
+    )
+    parts = [f"Parameters set for this build: {given or 'none'}."]
+    data = [
+        [
+            plain(entry["title"]),
+            f"{entry['stocks']:,}",
+            f"{entry['rows']:,}",
+            f"{entry['first']} to {entry['last']}" if entry["first"] else "none",
+            f"`{entry['sha256'][:12]}`",
+        ]
+        for entry in record["data"]
+    ]
+    parts.append(
+        _table(["Data", "Stocks", "Rows", "Dates", "Hash"], data, right=("Stocks", "Rows"))
+    )
+    if files := [[plain(file["name"]), f"`{file['sha256'][:12]}`"] for file in record["files"]]:
+        parts.append(_table(["File", "Hash"], files))
+    versions = ", ".join(f"{name} {plain(number)}" for name, number in record["versions"].items())
+    parts.append(f"Versions: {versions}. Hash of the package's source: `{record['source_hash']}`.")
+    parts.append('<a href="../../downloads/build.json">Download the record (JSON)</a>')
+    return "\n\n".join(parts)
+
+
+def _parameters(notebooks: Sequence[Notebook]) -> str:
+    rows = []
+    for name, field in Parameters.model_fields.items():
+        takers = [notebook for notebook in notebooks if name in notebook.defaults]
+        links = (f"[{n.stem.split('-')[0].lstrip('0')}](/notebooks/{n.path.name})" for n in takers)
+        where = "all" if len(takers) == len(notebooks) else ", ".join(links)
+        meaning = " ".join((field.description or "").split())
+        if choices := _choices(name):
+            meaning += f" One of {', '.join(f'`{choice}`' for choice in choices)}."
+        default = "" if field.default is None else f"`{field.default}`"
+        rows.append([f"`{name}`", default, meaning, where])
+    return div(_table(["Parameter", "Default", "Meaning", "Chapters"], rows), "wide-table")
+
+
+def _choices(name: str) -> list[str]:
+    schema = Parameters.model_json_schema()["properties"][name]
+    return [choice for option in schema.get("anyOf", [schema]) for choice in option.get("enum", [])]
+
+
+def _table(heads: Sequence[str], rows: Iterable[Sequence[str]], right: Sequence[str] = ()) -> str:
+    rule = ["---:" if head in right else ":---" for head in heads]
+    return "\n".join(f"| {' | '.join(row)} |" for row in [heads, rule, *rows])

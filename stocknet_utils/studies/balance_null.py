@@ -1,0 +1,101 @@
+"""Compare a network's balance with that of the same links under shuffled signs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from stocknet_utils.common.inputs import checked_count
+from stocknet_utils.common.parallel import map_seeded
+from stocknet_utils.structure.balance import (
+    frustration_index,
+    shuffle_signs,
+    sign_matrix,
+    walk_balance,
+)
+from stocknet_utils.structure.cliques import count_triangles
+from stocknet_utils.structure.frustration import Frustration, bound_frustration
+from stocknet_utils.studies.nulls import p_value
+
+
+@dataclass(frozen=True, eq=False)
+class BalanceTest:
+    """Three measures of balance, as observed and under shuffled signs.
+
+    Attributes
+    ----------
+    observed : Series
+        ``triangles``, ``walks``, ``frustration_lower`` and ``frustration_upper``.
+    draws : DataFrame
+        The same, with a row for each shuffle.
+    frustration : Frustration
+        The observed bounds, with the best split into camps.
+    """
+
+    observed: pd.Series
+    draws: pd.DataFrame
+    frustration: Frustration
+
+    @property
+    def p_values(self) -> pd.Series:
+        """For each measure, how often shuffled signs are at least as balanced.
+
+        Frustration sets the network's upper bound against each shuffle's lower bound, so a gap
+        between bounds can only make its p-value too large.
+        """
+        observed, draws = self.observed, self.draws
+        values = {
+            name: p_value(observed[name], draws[name], side="high")
+            for name in ("triangles", "walks")
+        }
+        values["frustration"] = p_value(
+            observed["frustration_upper"], draws["frustration_lower"], side="low"
+        )
+        return pd.Series(values, name="p_value")
+
+
+def balance_test(
+    signs: ArrayLike | sparse.sparray, *, draws: int = 200, seed: int = 0, jobs: int = 1
+) -> BalanceTest:
+    """Ask whether the negative links lie where they keep the network balanced.
+
+    Parameters
+    ----------
+    signs : array of shape (n_stocks, n_stocks)
+        Symmetric, such as ``network.signs``.
+    draws : int
+        Shuffles. Each keeps the links and the number of each sign.
+    seed, jobs : int
+        The number of jobs never changes the result.
+
+    Examples
+    --------
+    >>> camps = np.repeat([1, -1], 5)
+    >>> balance_test(np.outer(camps, camps) - np.eye(10), draws=19).p_values.tolist()
+    [0.05, 0.05, 0.05]
+    """
+    checked_count("draws", draws, least=2)
+    matrix = sign_matrix(signs)
+    frustration = frustration_index(matrix, seed=seed)
+    shuffles = map_seeded(_one_shuffle, matrix, draws, seed=seed, jobs=jobs, label="Shuffled signs")
+    return BalanceTest(
+        pd.Series(_measures(matrix, frustration)),
+        pd.DataFrame(shuffles).rename_axis("draw"),
+        frustration,
+    )
+
+
+def _measures(signs: sparse.csr_array, frustration: Frustration) -> dict[str, float]:
+    return {
+        "triangles": count_triangles(signs).balanced_share,
+        "walks": walk_balance(signs),
+        "frustration_lower": frustration.lower,
+        "frustration_upper": frustration.upper,
+    }
+
+
+def _one_shuffle(signs: sparse.csr_array, _: int, rng: np.random.Generator) -> dict[str, float]:
+    shuffled = shuffle_signs(signs, rng)
+    return _measures(shuffled, bound_frustration(shuffled, refine=False, rng=rng))

@@ -1,0 +1,182 @@
+"""Embeddings on trial: rival methods and ablations, scored period by period on the same stocks."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.cluster.hierarchy import fcluster, ward
+from scipy.spatial.distance import squareform
+
+from stocknet_utils.common.inputs import checked_count, standardise
+from stocknet_utils.common.parallel import map_seeded
+from stocknet_utils.data.panel import Panel
+from stocknet_utils.embedding import stock_vectors as recipe
+from stocknet_utils.embedding.diffusion import diffusion_vectors
+from stocknet_utils.embedding.scores import agreement, cluster_scores, panel_labels
+from stocknet_utils.embedding.training import node2vec
+from stocknet_utils.embedding.tree import correlation_tree
+from stocknet_utils.networks.correlations import correlation
+from stocknet_utils.networks.transforms import damp_factors, normal_scores, remove_market
+
+Transform = Callable[[pd.DataFrame], pd.DataFrame]
+Method = Callable[[pd.DataFrame, int], pd.DataFrame]
+"""From returns and a seed to a row of numbers a stock."""
+
+OURS, PAPER, FIRST_TRY = "embed_stocks", "Paper 2: Node2Vec on the MST", "Node2Vec on the LASSO"
+WARD = "Ward, normal scores less market"
+
+
+@dataclass(frozen=True)
+class ByWard:
+    """A method whose rows :func:`score_methods` clusters by Ward's rule on their correlations.
+
+    Parameters
+    ----------
+    method : callable
+        From returns and a seed to a row of numbers a stock.
+    """
+
+    method: Method
+
+    def __call__(self, returns: pd.DataFrame, seed: int) -> pd.DataFrame:
+        return self.method(returns, seed)
+
+
+def score_methods(
+    periods: Mapping[str, Panel],
+    methods: Mapping[str, Method],
+    *,
+    seeds: int = 3,
+    seed: int = 0,
+    jobs: int = 1,
+) -> pd.DataFrame:
+    """The AMI of each method's clusters with the labels, with as many clusters as classes.
+
+    Methods whose name starts with "Ward" are clustered by Ward's rule, the others by K-means.
+
+    Returns
+    -------
+    DataFrame
+        Columns ``period``, ``method``, ``seed``, ``level`` and ``ami``.
+
+    Examples
+    --------
+    >>> import stocknet_utils as sn
+    >>> periods = {"2021": sn.load(start=2021, end=2021)}
+    >>> score_methods(periods, {WARD: RIVALS[WARD]})["level"].tolist()
+    ['sector', 'industry', 'sub_industry']
+    """
+    checked_count("seeds", seeds)
+    shared = {name: (panel.returns, panel_labels(panel)) for name, panel in periods.items()}
+    tasks = [
+        (period, name, method, seed + offset)
+        for period, (_, labels) in shared.items()
+        for name, method in methods.items()
+        for offset in range(1 if isinstance(method, ByWard) else seeds)  # Ward draws nothing
+        if not labels.columns.empty
+    ]
+    scored = map_seeded(_score, shared, tasks, jobs=jobs, label="Scoring embeddings")
+    rows = [row for task_rows in scored for row in task_rows]
+    return pd.DataFrame(rows, columns=["period", "method", "seed", "level", "ami"])
+
+
+def mean_scores(scores: pd.DataFrame) -> pd.DataFrame:
+    """By method: the AMI at each level, and their ``mean``, averaged over periods and seeds."""
+    table = scores.pivot_table("ami", "method", "level", sort=False).rename_axis(columns=None)
+    return table.assign(mean=table.mean(axis=1))
+
+
+def _score(
+    shared: Mapping[str, tuple[pd.DataFrame, pd.DataFrame]],
+    task: tuple[str, str, Method, int],
+    _: np.random.Generator,
+) -> list[tuple[str, str, int, str, float]]:
+    period, name, method, seed = task
+    returns, labels = shared[period]
+    vectors = method(returns, seed)
+    if isinstance(method, ByWard):
+        amis = [_ward_ami(vectors, labels[level].dropna()) for level in labels]
+    else:
+        amis = list(cluster_scores(vectors, labels, seed=seed)["ami"])
+    return [(period, name, seed, level, ami) for level, ami in zip(labels, amis, strict=True)]
+
+
+def _ward_ami(series: pd.DataFrame, classes: pd.Series) -> float:
+    # Between standardised series, Euclid's distance is a function of the correlation.
+    distances = np.sqrt(2 - 2 * correlation(series.loc[classes.index].T).to_numpy())
+    tree = ward(squareform(distances, checks=False))
+    return agreement(classes, fcluster(tree, classes.nunique(), "maxclust"))["ami"]
+
+
+def _apply(returns: pd.DataFrame, transforms: Sequence[Transform]) -> pd.DataFrame:
+    for transform in transforms:
+        returns = transform(returns)
+    return returns
+
+
+def _series(returns: pd.DataFrame, _: int, transforms: Sequence[Transform] = ()) -> pd.DataFrame:
+    return pd.DataFrame(standardise(_apply(returns, transforms))[0].T, returns.columns)
+
+
+def _ours(returns: pd.DataFrame, seed: int) -> pd.DataFrame:
+    return recipe.embed_stocks(returns, seed=seed).vectors
+
+
+def _paper(returns: pd.DataFrame, seed: int) -> pd.DataFrame:
+    return node2vec(correlation_tree(returns), seed=seed).vectors
+
+
+def _tree_weights(prepared: pd.DataFrame) -> sparse.csr_array:
+    return nx.to_scipy_sparse_array(correlation_tree(prepared), nodelist=list(prepared))
+
+
+def _variant(
+    returns: pd.DataFrame,
+    seed: int,
+    transforms: Sequence[Transform] = (recipe.prepare_returns,),
+    graph: Callable[[pd.DataFrame], sparse.csr_array] = recipe.link_weights,
+    sampled: bool = False,
+) -> pd.DataFrame:
+    """The recipe with some of its steps exchanged."""
+    weights = graph(_apply(returns, transforms))
+    if sampled:
+        walked = node2vec(nx.from_scipy_sparse_array(weights), dim=recipe.DIM, seed=seed)
+        return walked.unit_vectors.set_axis(returns.columns)
+    vectors = diffusion_vectors(weights, steps=recipe.STEPS, dim=recipe.DIM, seed=seed)
+    return pd.DataFrame(vectors, returns.columns)
+
+
+_SCORES_LESS_MARKET = (normal_scores, remove_market)
+
+RIVALS: dict[str, Method] = {
+    OURS: _ours,
+    PAPER: _paper,
+    FIRST_TRY: partial(
+        _variant,
+        transforms=_SCORES_LESS_MARKET,
+        graph=partial(recipe.link_weights, penalty=0.2, ridge=0),
+        sampled=True,
+    ),
+    "K-means on the returns": _series,
+    "Ward on the returns": ByWard(_series),
+    WARD: ByWard(partial(_series, transforms=_SCORES_LESS_MARKET)),
+    "Ward on our prepared returns": ByWard(partial(_series, transforms=[recipe.prepare_returns])),
+}
+"""Our recipe, its two forerunners, and the baselines that need no embedding."""
+
+ABLATIONS: dict[str, Method] = {
+    "Market left in": partial(_variant, transforms=[normal_scores, damp_factors]),
+    "No normal scores": partial(_variant, transforms=[remove_market, damp_factors]),
+    "No damping of factors": partial(_variant, transforms=[remove_market, normal_scores]),
+    "No ridge (plain LASSO)": partial(_variant, graph=partial(recipe.link_weights, ridge=0)),
+    "MST in place of the LASSO": partial(_variant, graph=_tree_weights),
+    "Node2Vec in place of exact walks": partial(_variant, sampled=True),
+    "Negative links kept": partial(
+        _variant, graph=partial(recipe.link_weights, negative_links=True)
+    ),
+}
+"""Our recipe with one step changed."""

@@ -1,0 +1,81 @@
+import html
+import re
+
+import pandas as pd
+import pytest
+from markdown_it import MarkdownIt
+
+from stocknet_utils import InputError
+from stocknet_utils.chapters import scorecard
+from stocknet_utils.chapters.chapter import Chapter
+from stocknet_utils.chapters.outputs import plain, render_figure, table_html, write_csv
+from stocknet_utils.plots.style import literal, subplots
+
+HOSTILE = "<b>A&B</b> *x* $1$ =SUM(1)"
+
+
+def test_a_misspelt_papermill_parameter_fails_and_a_declared_one_does_not():
+    cells = ["", "penalty = None\nmine = 1", "# Parameters\npenalti = 0.2\nmine = 2\n"]
+    with pytest.raises(InputError, match="'penalti'"):
+        Chapter("density-sweep", {"In": cells})
+    cells[2] = "# Parameters\npenalty = 0.2\nmine = 2\n"
+    assert Chapter("density-sweep", {"In": cells, "penalty": 0.2}).params.penalty == 0.2
+
+
+def test_no_verdicts_on_the_simulated_market(tmp_path):
+    Chapter("lasso-model", {"results": str(tmp_path)}).score(
+        {"links_negative": None, "links": 1152}
+    )
+    rows = scorecard.collect(tmp_path)
+    assert rows["id"].tolist() == ["links", "links_negative"]
+    assert rows["verdict"].tolist() == ["", ""]
+
+
+@pytest.mark.parametrize(
+    ("claim", "ours", "expected"),
+    [
+        ("links", 1130, "agrees"),
+        ("triangles", 428, "close"),
+        ("four_cliques", 26, "differs"),
+        ("four_cliques", None, "differs"),
+        ("four_cliques_intensity_high", 0, "agrees"),
+        ("corr_evn_tgr", -0.0075, "agrees"),
+        ("corr_cpu_tpm", -0.9, "close"),
+        ("corr_cpu_tpm", -0.862, "differs"),
+    ],
+)
+def test_verdicts(claim, ours, expected):
+    assert scorecard.compare({claim: ours}, judge=True)["verdict"][0] == expected
+
+
+def test_the_other_period_never_overlaps():
+    later = Chapter("similarity", {"start": 2021, "end": 2021}).following()
+    assert later.prices.index[0] == pd.Timestamp("2022-01-03")
+    last = Chapter("similarity", {})
+    assert last.following().prices.index[-1] < last.panel.prices.index[0]
+
+
+@pytest.mark.parametrize("wrong", [..., 0.6, "0.5", [0.5, 0.5], None])
+def test_a_self_check_fails_until_the_answer_is_right(wrong):
+    chapter = Chapter("similarity", {})
+    chapter.check(0.501, 0.5)
+    with pytest.raises(AssertionError):
+        chapter.check(wrong, 0.5)
+
+
+@pytest.mark.parametrize("text", [HOSTILE, "1. x", "- a", "[a](b)", "{ref}`x`", "_a_ # b"])
+def test_text_stays_text_in_markdown(text):
+    page = MarkdownIt().render(plain(text))
+    assert html.unescape(re.sub("</?(p|span)>", "", page)).strip() == text
+    assert set(re.findall(r"<(\w+)", page)) <= {"p", "span"}
+
+
+def test_text_stays_text_in_tables_files_and_figures(tmp_path):
+    frame = pd.DataFrame({"name": [HOSTILE, "=1+1"], "@x": [-1.5, 2]}, ["-2+3", "005930"])
+    assert "<b>" not in table_html(frame, HOSTILE, "")
+    write_csv(frame, tmp_path / "t.csv")
+    lines = (tmp_path / "t.csv").read_text().splitlines()
+    assert lines == [",name,'@x", f"'-2+3,{HOSTILE},-1.5", "005930,'=1+1,2.0"]
+    figure, axes = subplots()
+    axes.set_title(literal(r"$\nonsense$ 三星"))
+    assert render_figure(figure, None).startswith(b"\x89PNG")
