@@ -46,6 +46,7 @@ parts:
           - file: book/api/tests
           - file: book/api/time
           - file: book/api/explorers
+          - file: book/api/chapters
       - file: book/references
   - caption: Guide
     chapters:

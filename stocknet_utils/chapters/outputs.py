@@ -1,5 +1,6 @@
 """Text, tables and figures as pages and spreadsheets take them, with text kept as text."""
 
+import hashlib
 import html
 import io
 import re
@@ -46,23 +47,29 @@ def table_html(frame: pd.DataFrame, caption: str, formats: Mapping[Any, str] | s
     if not isinstance(frame.index, pd.RangeIndex):
         titles = [name or "" for name in frame.index.names]
         frame = frame.reset_index(names=titles, allow_duplicates=True)
-    heads, columns = [], []
-    for name, column in frame.items():
+    cells, words = {}, []
+    for place, (name, column) in enumerate(frame.items()):
         spec = formats if isinstance(formats, str) else formats.get(name, "")
-        numeric = pd.api.types.is_numeric_dtype(column) or all(
-            re.fullmatch(r"[-−–+\d.,%]*", str(value)) for value in column
+        cells[place] = [as_html(_cell(value, spec)) for value in column]
+        if not all(re.fullmatch(r"[-−–+\d.,%e]*", cell) for cell in cells[place]):
+            words.append(place)
+    titles = [" ".join(map(str, name)) if isinstance(name, tuple) else name for name in frame]
+    table = (
+        pd.DataFrame(cells)
+        .style.hide()
+        .relabel_index(
+            [as_html(title).replace("{", "{{").replace("}", "}}") for title in titles], 1
         )
-        side = f' style="text-align: {"right" if numeric else "left"}"'
-        title = " ".join(map(str, name)) if isinstance(name, tuple) else name
-        heads.append(f'<th scope="col"{side}>{as_html(title)}</th>')
-        columns.append([f"<td{side}>{as_html(_cell(value, spec))}</td>" for value in column])
-    body = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True))
-    if frame.empty:
-        body = f'<tr><td colspan="{max(len(heads), 1)}">There are none.</td></tr>'
-    return (
-        f'<div class="stocknet-table"><table class="dataframe"><caption>{as_html(caption)}'
-        f"</caption><thead><tr>{''.join(heads)}</tr></thead><tbody>{body}</tbody></table></div>"
+        .set_table_styles(
+            {place: [{"selector": "", "props": "text-align: left"}] for place in words}
+        )
+        .to_html(
+            table_uuid=hashlib.sha256(caption.encode()).hexdigest()[:8],
+            table_attributes='class="dataframe"',
+            caption=as_html(caption + " There are none." * frame.empty),
+        )
     )
+    return f'<div class="stocknet-table">{table}</div>'
 
 
 def _cell(value: Any, spec: str) -> str:

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from stocknet_utils.chapters.parameters import Parameters
-from stocknet_utils.data.panel import Panel, log_returns
+from stocknet_utils.data.market import log_returns
+from stocknet_utils.data.panel import Panel
 from stocknet_utils.networks.correlations import correlation
 from stocknet_utils.networks.lasso import LassoPath, Scaling, lasso_network, lasso_path
 from stocknet_utils.networks.signed import SignedNetwork

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import checked_count, expect
 
 
 def default_block(n_rows: int) -> int:
@@ -44,6 +45,8 @@ def block_indices(n_rows: int, block: int | None, rng: np.random.Generator) -> N
     >>> block_indices(8, 4, np.random.default_rng(0)).tolist()
     [6, 7, 0, 1, 5, 6, 7, 0]
     """
+    checked_count("n_rows", n_rows)
+    expect(rng, np.random.Generator, "rng", "numpy.random.default_rng")
     block = checked_block(n_rows, block)
     starts = rng.integers(n_rows, size=-(-n_rows // block))
     return ((starts[:, None] + np.arange(block)) % n_rows).ravel()[:n_rows]

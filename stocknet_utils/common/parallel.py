@@ -14,6 +14,7 @@ from rich.progress import track
 from threadpoolctl import threadpool_limits
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import refuse
 
 Result = TypeVar("Result")
 
@@ -21,8 +22,16 @@ _scheduler: str | None = None
 
 
 def use_scheduler(address: str | None) -> None:
-    """Send later studies to the Dask scheduler at ``address``; ``None`` brings them back here."""
+    """Send later studies to a Dask cluster.
+
+    Parameters
+    ----------
+    address : str or None
+        That of its scheduler. None brings them back to this machine.
+    """
     global _scheduler
+    if not isinstance(address, str | None):
+        refuse(address, "address", "text such as tcp://127.0.0.1:8786, or None")
     _scheduler = address
 
 

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
+
+import pandas as pd
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,3 +32,8 @@ class Result:
         from stocknet_utils.plots.results import draw
 
         return draw(self, ax, **options)
+
+
+def counts_table(counts: Mapping[str, int]) -> pd.DataFrame:
+    """The ``summary`` of a result that is a few counts."""
+    return pd.DataFrame({"count": counts}).rename(index=lambda kind: kind.replace("_", " "))

@@ -1,9 +1,9 @@
 from .catalogue import DESCRIPTIONS as DESCRIPTIONS
+from .market import log_returns as log_returns
 from .panel import History as History
 from .panel import Panel as Panel
 from .panel import load as load
 from .panel import load_history as load_history
-from .panel import log_returns as log_returns
 from .reading.prices import read_prices as read_prices
 from .reading.stocks import read_stocks as read_stocks
 from .report import Report as Report

@@ -1,5 +1,6 @@
 """The user's own prices and stock table, from files or DataFrames."""
 
+import os
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -25,7 +26,7 @@ def own_source(prices: Table, stocks: Table | None, **reading: Any) -> Source:
 
 
 def _title(prices: Table) -> str:
-    if isinstance(prices, pd.DataFrame):
+    if not isinstance(prices, str | os.PathLike):
         return "your table"
     path = Path(prices).expanduser().absolute()
     return f"the {'folder' if path.is_dir() else 'file'} {path.name}"

@@ -5,9 +5,10 @@ A window is named by the row of its last price, and holds the ``span`` returns u
 
 import math
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import fields, replace
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import refuse
 from stocknet_utils.data.panel import History, Panel, TooFewStocksError
 
 MIN_SPAN = 10
@@ -64,12 +65,24 @@ def too_few_stocks(purpose: str, n_windows: int) -> ShortHistoryError:
     )
 
 
-def calendar_periods(history: History, most: int = 11) -> dict[str, Panel]:
+def calendar_periods(history: History | Panel, most: int = 11) -> dict[str, Panel]:
     """The last calendar years, each as a checked panel, by name.
 
     Where a year has under 50 rows, a period is several years. One that is less than 60% full is
     skipped; with none left, the whole history is the only period.
+
+    Parameters
+    ----------
+    history : History
+    most : int
+        The number of periods to keep, from the end.
+
+    Returns
+    -------
+    dict of Panel
+        By name, such as "2021", in order of time.
     """
+    history = as_history(history)
     length = math.ceil(_FEWEST_ROWS / history.rows_per_year)
     years = history.prices.index.year
     periods: dict[str, Panel] = {}
@@ -81,3 +94,16 @@ def calendar_periods(history: History, most: int = 11) -> dict[str, Panel]:
                 name = f"{first}–{last}" if first < last else str(last)
                 periods[name] = history.window(f"{first}-01-01", f"{last}-12-31")
     return dict(reversed(periods.items())) or {"all rows": history.window()}
+
+
+def as_history(history: History | Panel) -> History:
+    """A history as it is, or a panel as one in which no stock enters or leaves."""
+    if isinstance(history, Panel):
+        panel, report = history, history.report
+        shared = {field.name: getattr(panel, field.name) for field in fields(panel)[:-1]}
+        return History(
+            **shared, traded=panel.prices.notna(), notes=report.notes, jumps=report.jumps
+        )
+    if not isinstance(history, History):
+        refuse(history, "history", "a History from load_history, or a Panel")
+    return history

@@ -11,13 +11,14 @@ not with its square.
 """
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from numba import njit
 from scipy import sparse
-from threadpoolctl import ThreadpoolController
 
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import checked_count
+from stocknet_utils.common.threads import one_thread
 from stocknet_utils.embedding._walker import split_mix
 
 NEGATIVES = 5
@@ -45,11 +46,33 @@ def pair_counts(
     thins frequent words: a visit to a node with the share f of all visits is kept with probability
     sqrt(thinning / f) + thinning / f. The default keeps all.
 
+    Parameters
+    ----------
+    walks : array of shape (n_walks, walk_length)
+        The numbers of the nodes visited.
+    n_nodes, window : int
+    thinning : float
+    seed : int
+        Of the thinning.
+
+    Returns
+    -------
+    ndarray of shape (n_nodes, n_nodes)
+
     Examples
     --------
     >>> pair_counts(np.array([[0, 1, 2]]), 3, window=2)[0].tolist()
     [0.0, 1.0, 0.5]
     """
+    checked_count("n_nodes", n_nodes)
+    checked_count("window", window)
+    walks = np.asarray(walks)
+    if (
+        walks.ndim != 2
+        or walks.dtype.kind not in "iu"
+        or not 0 <= walks.min() <= walks.max() < n_nodes
+    ):
+        raise InputError(f"walks must be rows of whole numbers from 0 to {n_nodes - 1}.")
     forward = np.zeros((n_nodes, n_nodes), np.int64)
     walks = np.ascontiguousarray(walks, np.int32).view(np.uint32)
     key = np.random.default_rng(seed).integers(2**64, dtype=np.uint64)
@@ -79,18 +102,13 @@ def train_on_counts(counts: np.ndarray, dim: int, seed: int) -> tuple[np.ndarray
     steps = _BASE_STEPS + _PASSES * len(loss.rest)
     rate = _RATE * (16 / dim) ** 0.5
     # More threads gain nothing on tiles this small, and could change the order of sums.
-    with _thread_pools().limit(limits=1):
+    with one_thread():
         for step in range(1, steps + 1):
             _gradient(gradient, vectors, loss, stripe=step % len(loss.rest))
             size = rate * (1 - (step - 1) / steps) * (1 - 0.9**step) ** 0.5 / (1 - 0.8**step)
             _adam(vectors.ravel(), gradient.ravel(), mean.ravel(), square.ravel(), np.float32(size))
     inputs, outputs = vectors[:, np.argsort(loss.order)]
     return inputs, outputs
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 def _split(counts: np.ndarray, rng: np.random.Generator) -> _Loss:

@@ -8,14 +8,16 @@ import pandas as pd
 from scipy.linalg import orthogonal_procrustes
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.embedding.vectors import unit_rows
+from stocknet_utils.common.inputs import refuse
+from stocknet_utils.common.results import Result
+from stocknet_utils.embedding.vectors import Vectors, as_vectors, unit_rows
 
 MIN_SHARED_STOCKS = 3
 MIN_PERIODS_TO_MOVE = 4  # two before and two after: a single odd period is not a move
 
 
 @dataclass(frozen=True)
-class Journey:
+class Journey(Result):
     """One stock's path through aligned embeddings.
 
     Attributes
@@ -38,8 +40,16 @@ class Journey:
     late_peers: tuple[str, ...]
     places: pd.DataFrame
 
+    def __repr__(self) -> str:
+        return f"Journey({self.ticker}, {len(self.path)} periods)"
 
-def align(vectors: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
+    @property
+    def summary(self) -> pd.DataFrame:
+        """The same as ``path``."""
+        return self.path
+
+
+def align(vectors: Vectors, reference: Vectors) -> pd.DataFrame:
     """Rotate or reflect an embedding so that it lies as close as it can to another.
 
     This is the orthogonal Procrustes problem, solved on the stocks that both hold. Lengths and
@@ -47,7 +57,7 @@ def align(vectors: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
 
     Parameters
     ----------
-    vectors, reference : DataFrame of shape (n_stocks, dim)
+    vectors, reference : Embedding or DataFrame of shape (n_stocks, dim)
         Indexed by ticker. The stocks may differ. The one with fewer dimensions is padded with 0.
 
     Returns
@@ -62,6 +72,7 @@ def align(vectors: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
     >>> bool(np.allclose(align(turned, before), before))
     True
     """
+    vectors, reference = as_vectors(vectors), as_vectors(reference, "reference")
     shared = vectors.index.intersection(reference.index)
     if len(shared) < MIN_SHARED_STOCKS:
         raise InputError(
@@ -74,11 +85,18 @@ def align(vectors: pd.DataFrame, reference: pd.DataFrame) -> pd.DataFrame:
     return vectors @ rotation
 
 
-def align_periods(embeddings: Sequence[pd.DataFrame], periods: Sequence[object]) -> pd.DataFrame:
+def align_periods(embeddings: Sequence[Vectors], periods: Sequence[object]) -> pd.DataFrame:
     """Align each embedding to those before it, at unit length.
 
     The reference is each stock's mean aligned vector so far. It uses no later period, and one
     odd period does not turn all that follow.
+
+    Parameters
+    ----------
+    embeddings : list of Embedding or DataFrame
+        In order of time. The stocks may differ.
+    periods : sequence
+        A name or date for each.
 
     Returns
     -------
@@ -91,9 +109,14 @@ def align_periods(embeddings: Sequence[pd.DataFrame], periods: Sequence[object])
     >>> align_periods([first, -first], [2020, 2021]).loc[(2021, "A")].round().abs().tolist()
     [1.0, 0.0]
     """
-    dim = max(vectors.shape[1] for vectors in embeddings)
+    if not isinstance(embeddings, list | tuple) or not embeddings:
+        refuse(embeddings, "embeddings", "a list of one or more embeddings")
+    if not pd.api.types.is_list_like(periods) or len(periods) != len(embeddings):
+        raise InputError(f"periods must name each of the {len(embeddings)} embeddings.")
+    tables = [as_vectors(embedding) for embedding in embeddings]
+    dim = max(vectors.shape[1] for vectors in tables)
     aligned: list[pd.DataFrame] = []
-    for embedding in embeddings:
+    for embedding in tables:
         vectors = _unit(_padded(embedding, dim))
         if aligned:
             vectors = align(vectors, pd.concat(aligned).groupby(level=0).mean())
@@ -101,8 +124,17 @@ def align_periods(embeddings: Sequence[pd.DataFrame], periods: Sequence[object])
     return pd.concat(aligned, keys=list(periods), names=["period", "ticker"])
 
 
-def self_similarity(vectors: pd.DataFrame, other: pd.DataFrame) -> pd.Series:
+def self_similarity(vectors: Vectors, other: Vectors) -> pd.Series:
     """Cosine similarity of each stock's vectors in two embeddings, as they stand.
+
+    Parameters
+    ----------
+    vectors, other : Embedding or DataFrame
+
+    Returns
+    -------
+    Series
+        By ticker, for the stocks that are in both.
 
     Examples
     --------
@@ -110,6 +142,7 @@ def self_similarity(vectors: pd.DataFrame, other: pd.DataFrame) -> pd.Series:
     >>> self_similarity(vectors, -vectors).round(6).to_dict()
     {'A': -1.0}
     """
+    vectors, other = as_vectors(vectors), as_vectors(other, "other")
     shared = vectors.index.intersection(other.index)
     return (_unit(vectors.loc[shared]) * _unit(other.loc[shared])).sum(axis=1)
 
@@ -127,6 +160,11 @@ def lasting_moves(aligned: pd.DataFrame) -> pd.DataFrame:
     aligned : DataFrame
         From :func:`align_periods`.
 
+    Returns
+    -------
+    DataFrame
+        By ticker, the largest move first: ``within``, ``between`` and ``move``.
+
     Examples
     --------
     >>> rows = pd.MultiIndex.from_product([range(4), ["A"]], names=["period", "ticker"])
@@ -134,6 +172,8 @@ def lasting_moves(aligned: pd.DataFrame) -> pd.DataFrame:
     >>> lasting_moves(aligned).loc["A"].to_dict()
     {'within': 1.0, 'between': 0.0, 'move': 1.0}
     """
+    if as_vectors(aligned, "aligned").index.names != ["period", "ticker"]:
+        raise InputError("aligned must come from align_periods or rolling_embeddings.")
     values, rows = aligned.to_numpy(), {}
     for ticker, positions in aligned.groupby(level="ticker").indices.items():
         if len(positions) < MIN_PERIODS_TO_MOVE:

@@ -1,14 +1,17 @@
 """Vectors from where random walks end, worked out exactly in place of sampling the walks."""
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import as_frame
 from stocknet_utils.embedding.vectors import unit_rows
 
 
 def diffusion_vectors(
-    weights: sparse.sparray, *, steps: int, dim: int, seed: int = 0
+    weights: sparse.sparray | pd.DataFrame | np.ndarray, *, steps: int, dim: int, seed: int = 0
 ) -> np.ndarray:
     """Unit vectors whose dot products say how far the walks from two nodes end in the same places.
 
@@ -19,13 +22,17 @@ def diffusion_vectors(
 
     Parameters
     ----------
-    weights : sparse array of shape (n_nodes, n_nodes)
+    weights : DataFrame, array or sparse array of shape (n_nodes, n_nodes)
         Symmetric, with a link at every node.
     steps : int
     dim : int
         Cut to the number of nodes where those are fewer.
     seed : int
         Starts the search for the eigenvectors; the result hardly depends on it.
+
+    Returns
+    -------
+    ndarray of shape (n_nodes, dim)
 
     Examples
     --------
@@ -34,6 +41,11 @@ def diffusion_vectors(
     >>> abs(vectors @ vectors[0]).round(2).tolist()
     [1.0, 1.0, 0.0, 0.0]
     """
+    if not sparse.issparse(weights):
+        weights = as_frame(weights, "weights", "a square array or DataFrame").to_numpy(dtype=float)
+    weights = sparse.csr_array(weights)
+    if weights.shape[0] != weights.shape[1] or not (abs(weights).sum(axis=1) > 0).all():
+        raise InputError("weights must be a square table with a link in every row.")
     n_nodes = weights.shape[0]
     scale = sparse.diags_array(np.ravel(abs(weights).sum(axis=1)) ** -0.5)
     # The symmetric twin of the step has the same eigenvalues, none of them negative.

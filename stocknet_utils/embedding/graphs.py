@@ -4,13 +4,13 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Literal
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.wording import listed
+from stocknet_utils.networks.signed import Network, as_signed, as_undirected
 
 NegativeRule = Literal["raise", "drop", "absolute"]
 IsolatedRule = Literal["raise", "drop"]
@@ -26,14 +26,10 @@ class WalkGraph:
 
 
 def walk_graph(
-    graph: nx.Graph, *, negative: NegativeRule = "raise", isolated: IsolatedRule = "raise"
+    graph: Network, *, negative: NegativeRule = "raise", isolated: IsolatedRule = "raise"
 ) -> WalkGraph:
     """Check a graph and apply the caller's rules for negative weights and isolated nodes."""
-    if not isinstance(graph, nx.Graph) or graph.is_directed():
-        raise InputError(
-            "Random walks need an undirected networkx graph, such as mst(correlations) or "
-            "network.to_undirected()."
-        )
+    graph = as_undirected(graph)
     if negative not in ("raise", "drop", "absolute"):
         raise InputError(f"negative must be 'raise', 'drop' or 'absolute', not {negative!r}.")
     if isolated not in ("raise", "drop"):
@@ -43,16 +39,15 @@ def walk_graph(
 
     # Sorted, so that the order in which the graph was built cannot change a walk.
     nodes = pd.Index(sorted(graph, key=str), name="ticker", tupleize_cols=False)
-    links = nx.to_scipy_sparse_array(graph, nodelist=list(nodes), dtype=float, format="coo")
-    links.data[links.row == links.col] = 0
+    signed = as_signed(graph)
+    order = signed.tickers.get_indexer(nodes)
+    links = signed.matrix[order][:, order].tocoo()
 
     def first(faulty: np.ndarray) -> str:
         at = faulty.argmax()
         ends = f"{nodes[links.row[at]]} and {nodes[links.col[at]]}"
         return f"The link between {ends} has the weight {links.data[at]:g}"
 
-    if not np.isfinite(links.data).all():
-        raise InputError(f"{first(~np.isfinite(links.data))}; weights must be finite.")
     if negative == "raise" and (links.data < 0).any():
         raise InputError(
             f"{first(links.data < 0)}, and a walk needs positive weights. "

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import checked_count
+from stocknet_utils.common.inputs import Labels, as_sectors, checked_count
 from stocknet_utils.embedding.scores import nearest_rows
+from stocknet_utils.embedding.vectors import Vectors, as_vectors
 from stocknet_utils.networks.correlations import correlation
 from stocknet_utils.networks.transforms import remove_market
 
@@ -34,11 +35,19 @@ def later_correlation(
 
 
 def misfits(
-    vectors: pd.DataFrame, labels: pd.Series, *, n_neighbours: int = 10, share: float = 0.7
+    vectors: Vectors, labels: Labels, *, n_neighbours: int = 10, share: float = 0.7
 ) -> pd.DataFrame:
     """The stocks of whose nearest neighbours at least ``share`` carry one label, not their own.
 
     Fewer neighbours are asked where the smallest classes could not fill the places.
+
+    Parameters
+    ----------
+    vectors : Embedding or DataFrame of shape (n_stocks, dim)
+    labels : Series, DataFrame or Panel
+        By ticker. Of several levels, the first is taken.
+    n_neighbours : int
+    share : float
 
     Returns
     -------
@@ -51,8 +60,10 @@ def misfits(
     >>> misfits(vectors, pd.Series(list("xxxyyyyy"), vectors.index))["trades like"].to_dict()
     {'D': 'x'}
     """
+    vectors = as_vectors(vectors)
+    sectors = as_sectors(labels, vectors.index)
     checked_count("n_neighbours", n_neighbours)
-    labels = labels.reindex(vectors.index).dropna()
+    labels = pd.Series(sectors).reindex(vectors.index).dropna()
     if len(labels) < 2:
         raise InputError("Fewer than two stocks have both a vector and a label.")
     classes, names = pd.factorize(labels)

@@ -1,28 +1,31 @@
 """How well vectors agree with labels that they never saw.
 
-Every function takes `vectors` by ticker and `labels`, a table by ticker with one column a level,
-coarse to fine, such as ``panel.stocks[list(panel.levels)]``. A stock that lacks a vector or a
-label is left out of that level's score.
+A stock that lacks a vector or a label is left out of that level's score.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.special import entr, gammaln
+from scipy.special import entr
+from sklearn.metrics.cluster import (
+    contingency_matrix,
+    expected_mutual_information,
+    mutual_info_score,
+)
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import checked_count
+from stocknet_utils.common.inputs import Labels, as_labels, checked_count, refuse
 from stocknet_utils.data.panel import Panel
 from stocknet_utils.embedding._kmeans import kmeans
-from stocknet_utils.embedding.vectors import unit_rows
+from stocknet_utils.embedding.vectors import Vectors, as_vectors, unit_rows
 
 _BATCH = 1000  # questions answered at once, to bound memory
 
 
 def cluster_scores(
-    vectors: pd.DataFrame,
-    labels: pd.DataFrame,
+    vectors: Vectors,
+    labels: Labels,
     *,
     n_clusters: Sequence[int] | None = None,
     starts: int = 10,
@@ -32,9 +35,10 @@ def cluster_scores(
 
     Parameters
     ----------
-    vectors : DataFrame of shape (n_stocks, dim)
+    vectors : Embedding or DataFrame of shape (n_stocks, dim)
         Used as they are; pass ``embedding.unit_vectors`` to cluster directions.
-    labels : DataFrame of shape (n_stocks, n_levels)
+    labels : Panel, DataFrame or Series
+        By ticker, a column a level. A column of companies' names is no level.
     n_clusters : sequence of int, optional
         K for each level. By default, its number of classes.
     starts, seed : int
@@ -54,18 +58,23 @@ def cluster_scores(
     """
     levels = _labelled(vectors, labels)
     if n_clusters is None:
-        n_clusters = [classes.max() + 1 for _, classes in levels]
+        n_clusters = [classes.max() + 1 for _, classes in levels.values()]
     if len(n_clusters) != len(levels):
         raise InputError(f"n_clusters needs one number for each of the {len(levels)} label levels.")
     rows = [
         {"clusters": k, **_agreement(classes, kmeans(points, k, starts=starts, seed=seed))}
-        for (points, classes), k in zip(levels, n_clusters, strict=True)
+        for (points, classes), k in zip(levels.values(), n_clusters, strict=True)
     ]
-    return pd.DataFrame(rows, labels.columns.rename("level"))
+    return pd.DataFrame(rows, pd.Index(levels, name="level"))
 
 
 def agreement(classes: Sequence | pd.Series, clusters: Sequence | pd.Series) -> dict[str, float]:
-    """Compare two groupings of the same stocks, given in the same order.
+    """Compare two groupings of the same stocks.
+
+    Parameters
+    ----------
+    classes, clusters : Series or sequence
+        Two Series are matched by ticker, and anything else by position.
 
     Returns
     -------
@@ -79,6 +88,13 @@ def agreement(classes: Sequence | pd.Series, clusters: Sequence | pd.Series) -> 
     >>> round(agreement(["oil", "oil", "tech", "tech"], [0, 0, 1, 2])["v_measure"], 2)
     0.8
     """
+    for name, groups in (("classes", classes), ("clusters", clusters)):
+        if np.ndim(groups) != 1:
+            refuse(groups, name, "a Series or a list with a group for each stock")
+    if isinstance(classes, pd.Series) and isinstance(clusters, pd.Series):
+        clusters = (
+            clusters if clusters.index.equals(classes.index) else clusters.reindex(classes.index)
+        )
     first, second = (pd.factorize(pd.Series(groups))[0] for groups in (classes, clusters))
     if len(first) != len(second):
         raise InputError(f"The groupings hold {len(first)} and {len(second)} stocks.")
@@ -94,10 +110,15 @@ def scorable_levels(labels: pd.DataFrame) -> pd.DataFrame:
     return labels.loc[:, (classes > 1) & (classes < labels.count())]
 
 
-def neighbour_precision(
-    vectors: pd.DataFrame, labels: pd.DataFrame, *, n_neighbours: int = 5
-) -> pd.DataFrame:
+def neighbour_precision(vectors: Vectors, labels: Labels, *, n_neighbours: int = 5) -> pd.DataFrame:
     """Measure, over all stocks, the share of a stock's nearest neighbours that carry its label.
+
+    Parameters
+    ----------
+    vectors : Embedding or DataFrame of shape (n_stocks, dim)
+    labels : Panel, DataFrame or Series
+        By ticker, a column a level. A column of companies' names is no level.
+    n_neighbours : int
 
     Returns
     -------
@@ -113,8 +134,8 @@ def neighbour_precision(
     {'precision': 1.0, 'chance': 0.33, 'best': 1.0}
     """
     checked_count("n_neighbours", n_neighbours)
-    rows = []
-    for points, classes in _labelled(vectors, labels):
+    levels, rows = _labelled(vectors, labels), []
+    for points, classes in levels.values():
         n = min(n_neighbours, len(points) - 1)
         nearest = nearest_rows(points, n)
         peers = np.bincount(classes)[classes] - 1
@@ -125,7 +146,7 @@ def neighbour_precision(
                 "best": np.minimum(peers, n).mean() / n,
             }
         )
-    return pd.DataFrame(rows, labels.columns.rename("level"))
+    return pd.DataFrame(rows, pd.Index(levels, name="level"))
 
 
 def shared_neighbours(first: pd.DataFrame, second: pd.DataFrame, *, n_neighbours: int = 5) -> float:
@@ -152,11 +173,20 @@ def nearest_rows(vectors: np.ndarray | pd.DataFrame, n: int) -> np.ndarray:
 
 
 def analogy_accuracy(
-    vectors: pd.DataFrame, labels: pd.DataFrame, *, per_stock: int = 10, seed: int = 0
+    vectors: Vectors, labels: Labels, *, per_stock: int = 10, seed: int = 0
 ) -> pd.DataFrame:
     """Ask "a is to b as c is to what?" of every stock c that has a peer in its class.
 
     a and b are random peers from another class. An answer is right if it is a peer of c.
+
+    Parameters
+    ----------
+    vectors : Embedding or DataFrame of shape (n_stocks, dim)
+    labels : Panel, DataFrame or Series
+        By ticker, a column a level. A column of companies' names is no level.
+    per_stock : int
+        Questions for each stock c.
+    seed : int
 
     Returns
     -------
@@ -174,8 +204,8 @@ def analogy_accuracy(
     """
     checked_count("per_stock", per_stock)
     rng = np.random.default_rng(seed)
-    rows = []
-    for points, classes in _labelled(vectors, labels):
+    levels, rows = _labelled(vectors, labels), []
+    for points, classes in levels.values():
         sizes = np.bincount(classes)
         if (sizes > 1).sum() < 2:
             rows.append({"accuracy": np.nan, "nearest": np.nan, "chance": np.nan, "questions": 0})
@@ -190,55 +220,35 @@ def analogy_accuracy(
                 "questions": len(questions),
             }
         )
-    return pd.DataFrame(rows, labels.columns.rename("level"))
+    return pd.DataFrame(rows, pd.Index(levels, name="level"))
 
 
-def _labelled(vectors: pd.DataFrame, labels: pd.DataFrame) -> list[tuple[np.ndarray, np.ndarray]]:
+def _labelled(vectors: Vectors, labels: Labels) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     """Return, for each level, the vectors of its labelled stocks and their class numbers."""
-    if not isinstance(labels, pd.DataFrame) or labels.columns.empty:
-        raise InputError("Scoring needs a table of labels by ticker, with one column a level.")
+    vectors = as_vectors(vectors)
+    labels = as_labels(labels, vectors.index)
+    if labels.columns.empty:
+        raise InputError("Scoring needs labels, such as sectors, and the stocks have none.")
     points = vectors.to_numpy(dtype=float)
-    finite = np.isfinite(points).all(axis=1)
-    if not finite.all():
-        raise InputError(f"The vector of {vectors.index[finite.argmin()]} is not finite.")
-    levels = []
+    levels = {}
     for level, column in labels.reindex(vectors.index).items():
         classes = pd.factorize(column)[0]
         known = classes >= 0
         if known.sum() < 2:
             raise InputError(f"Fewer than two stocks have both a vector and a label in {level}.")
-        levels.append((points[known], classes[known]))
+        levels[level] = points[known], classes[known]
     return levels
 
 
 def _agreement(classes: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
-    cells = classes.astype(np.int64) * (clusters.max() + 1) + clusters
-    sizes = [np.unique(groups, return_counts=True)[1] for groups in (classes, clusters, cells)]
-    of_classes, of_clusters, joint = (entr(size / len(classes)).sum() for size in sizes)
-    if len(sizes[0]) == len(sizes[1]) and len(sizes[0]) in (1, len(classes)):
+    table = contingency_matrix(classes, clusters, sparse=True)
+    if table.shape in ((1, 1), (len(classes),) * 2):
         return {"v_measure": 1.0, "chance": 1.0, "ami": 0.0}  # every deal would match
-    mean_entropy = (of_classes + of_clusters) / 2
-    v_measure = float((of_classes + of_clusters - joint) / mean_entropy)
-    chance = float(_expected_information(sizes[0], sizes[1]) / mean_entropy)
+    sizes = (np.ravel(table.sum(axis=side)) for side in (0, 1))
+    mean_entropy = sum(entr(size / len(classes)).sum() for size in sizes) / 2
+    v_measure = float(mutual_info_score(None, None, contingency=table) / mean_entropy)
+    chance = float(expected_mutual_information(table, len(classes)) / mean_entropy)
     return {"v_measure": v_measure, "chance": chance, "ami": (v_measure - chance) / (1 - chance)}
-
-
-def _expected_information(class_sizes: np.ndarray, cluster_sizes: np.ndarray) -> float:
-    """Average the mutual information over hypergeometric overlaps, once for each pair of sizes."""
-    n = class_sizes.sum()
-    (first, first_times), (second, second_times) = (
-        np.unique(sizes, return_counts=True) for sizes in (class_sizes, cluster_sizes)
-    )
-    overlaps = np.arange(1, min(first[-1], second[-1]) + 1)
-    a, b = first[:, None, None], second[:, None]
-    i, j, k = np.nonzero((overlaps <= np.minimum(a, b)) & (overlaps >= a + b - n))
-    a, b, both = first[i], second[j], overlaps[k]
-    log_factorial = gammaln(np.arange(n + 1) + 1)
-    log_chance = sum(log_factorial[x] for x in (a, b, n - a, n - b)) - sum(
-        log_factorial[x] for x in (n, both, a - both, b - both, n - a - b + both)
-    )
-    information = both / n * np.log(n * both / (a * b))
-    return (first_times[i] * second_times[j] * np.exp(log_chance) * information).sum()
 
 
 def _analogy_questions(classes: np.ndarray, per_stock: int, rng: np.random.Generator) -> np.ndarray:
@@ -269,4 +279,4 @@ def _answers(unit: np.ndarray, questions: np.ndarray, signs: list[int], n: int =
 
 def panel_labels(panel: Panel) -> pd.DataFrame:
     """Return the panel's label levels that can score an embedding; there may be none."""
-    return scorable_levels(panel.stocks[list(panel.levels)])
+    return scorable_levels(as_labels(panel))

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from stocknet_utils.common.inputs import checked_count, standardise
+from stocknet_utils.common.inputs import Data, as_returns, checked_count, standardise, stocks_of
+from stocknet_utils.common.threads import one_thread
 from stocknet_utils.embedding.diffusion import diffusion_vectors
 from stocknet_utils.embedding.vectors import Embedding
 from stocknet_utils.networks._elastic import elastic_net
@@ -20,7 +21,7 @@ DIM = 64
 _LIFELINE = 0.01  # the weight of the link that a stock with no other is given
 
 
-def embed_stocks(returns: pd.DataFrame, *, dim: int = DIM, seed: int = 0) -> Embedding:
+def embed_stocks(returns: Data, *, dim: int = DIM, seed: int = 0) -> Embedding:
     """Give every stock a unit vector from its returns alone, with no labels.
 
     The steps are :func:`prepare_returns`, :func:`link_weights` and
@@ -28,11 +29,16 @@ def embed_stocks(returns: pd.DataFrame, *, dim: int = DIM, seed: int = 0) -> Emb
 
     Parameters
     ----------
-    returns : DataFrame of shape (n_days, n_stocks)
+    returns : Panel, DataFrame or array of shape (n_days, n_stocks)
         A year of daily returns is enough.
     dim : int
         Length of a vector, or the number of stocks where that is smaller.
     seed : int
+        The same seed gives the same vectors, on any number of threads.
+
+    Returns
+    -------
+    Embedding
 
     Examples
     --------
@@ -40,10 +46,12 @@ def embed_stocks(returns: pd.DataFrame, *, dim: int = DIM, seed: int = 0) -> Emb
     >>> embed_stocks(sn.load(start=2021, end=2021).returns)
     Embedding(300 stocks, 64 dimensions)
     """
+    stocks, returns = stocks_of(returns), as_returns(returns)
     checked_count("dim", dim)
-    weights = link_weights(prepare_returns(returns))
-    vectors = diffusion_vectors(weights, steps=STEPS, dim=dim, seed=seed)
-    return Embedding(pd.DataFrame(vectors, returns.columns))
+    with one_thread():  # a last digit can turn the eigenvectors of equal eigenvalues any way
+        weights = link_weights(prepare_returns(returns))
+        vectors = diffusion_vectors(weights, steps=STEPS, dim=dim, seed=seed)
+    return Embedding(pd.DataFrame(vectors, returns.columns), stocks=stocks)
 
 
 def prepare_returns(returns: pd.DataFrame) -> pd.DataFrame:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -19,6 +18,7 @@ from stocknet_utils.embedding.graphs import IsolatedRule, NegativeRule, walk_gra
 from stocknet_utils.embedding.hyperparameters import check_settings
 from stocknet_utils.embedding.vectors import Embedding
 from stocknet_utils.embedding.walks import sample_walks
+from stocknet_utils.networks.signed import Network, as_undirected
 
 Engine = Literal["counts", "gensim"]
 
@@ -27,7 +27,7 @@ _GENSIM_SENTENCE_LIMIT = 10_000  # gensim ignores the words after these
 
 
 def node2vec(
-    graph: nx.Graph,
+    graph: Network,
     *,
     dim: int = 16,
     window: int = 5,
@@ -46,9 +46,9 @@ def node2vec(
 
     Parameters
     ----------
-    graph : networkx.Graph
-        Undirected. The attribute ``weight`` is a similarity (1 where missing). A weight of zero
-        is no link, and a link from a node to itself is ignored.
+    graph : SignedNetwork or networkx.Graph
+        The attribute ``weight`` is a similarity (1 where missing), and a pair's two arrows are
+        averaged. A weight of zero is no link, and a link from a node to itself is ignored.
     dim : int
         Length of each vector.
     window : int
@@ -83,6 +83,7 @@ def node2vec(
     >>> print(node2vec(two_groups, dim=4).odd_one_out([0, 1, 2, 9]))
     9
     """
+    stocks, graph = getattr(graph, "stocks", None), as_undirected(graph)
     if engine not in ("counts", "gensim"):
         raise InputError(f"engine must be 'counts' or 'gensim', not {engine!r}.")
     check_settings(dim=dim, window=window)
@@ -106,7 +107,7 @@ def node2vec(
     rows = checked.nodes.get_indexer(pd.Index(list(graph), tupleize_cols=False))
     rows = rows[rows >= 0]
     return Embedding(
-        pd.DataFrame(vectors[rows], checked.nodes[rows], dtype=float), checked.isolated
+        pd.DataFrame(vectors[rows], checked.nodes[rows], dtype=float), checked.isolated, stocks
     )
 
 

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse.csgraph import shortest_path
 
+from stocknet_utils.common.inputs import Data, as_returns
 from stocknet_utils.embedding.vectors import Embedding
 from stocknet_utils.networks.correlations import correlation
 from stocknet_utils.networks.filtered import mst
@@ -12,11 +13,19 @@ from stocknet_utils.networks.filtered import mst
 LEAST_WEIGHT = 0.01
 
 
-def correlation_tree(returns: pd.DataFrame) -> nx.Graph:
+def correlation_tree(returns: Data) -> nx.Graph:
     """Return the minimum spanning tree of the correlations, ready to walk on.
 
     A link's ``weight`` is its correlation, raised to 0.01 where it is lower. So a stock that moves
     against all others keeps its one link, which a walker from elsewhere will seldom take.
+
+    Parameters
+    ----------
+    returns : Panel, DataFrame or array of shape (n_days, n_stocks)
+
+    Returns
+    -------
+    networkx.Graph
 
     Examples
     --------
@@ -24,7 +33,7 @@ def correlation_tree(returns: pd.DataFrame) -> nx.Graph:
     >>> correlation_tree(returns)["A"]["B"]["weight"]
     0.01
     """
-    tree = mst(correlation(returns))
+    tree = mst(correlation(as_returns(returns)))
     for *_, link in tree.edges(data=True):
         link["weight"] = max(link["weight"], LEAST_WEIGHT)
     return tree

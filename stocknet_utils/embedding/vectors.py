@@ -39,6 +39,20 @@ class Embedding(Result):
     isolated: tuple[Hashable, ...] = ()
     stocks: pd.DataFrame | None = None
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "vectors", as_vectors(self.vectors))
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """By ticker: the ``nearest`` other stock, and their cosine ``similarity``."""
+        unit = unit_rows(self.vectors)
+        similarities = unit @ unit.T
+        np.fill_diagonal(similarities, -np.inf)
+        nearest = self.vectors.index[similarities.argmax(axis=1)]
+        return pd.DataFrame(
+            {"nearest": nearest, "similarity": similarities.max(axis=1)}, self.vectors.index
+        )
+
     def __repr__(self) -> str:
         n_stocks, dim = self.vectors.shape
         left_out = f", {len(self.isolated)} isolated and left out" if self.isolated else ""
@@ -77,13 +91,14 @@ class Embedding(Result):
     def project(self, n_components: int = 3) -> "Projection":
         """Project the unit vectors on their first principal components."""
         checked_count("n_components", n_components)
-        centred = unit_rows(self.vectors)
-        centred -= centred.mean(axis=0)
-        left, lengths, _ = np.linalg.svd(centred, full_matrices=False)
-        left *= np.sign(left[np.abs(left).argmax(axis=0), np.arange(len(lengths))])
+        from sklearn.decomposition import PCA  # slow to import, and few calls need it
+
+        with np.errstate(invalid="ignore"):  # equal vectors have no variance to share
+            pca = PCA(svd_solver="full")
+            points = pd.DataFrame(pca.fit_transform(unit_rows(self.vectors)), self.vectors.index)
+        points *= np.where(points.max() < -points.min(), -1, 1)  # the farthest stock is positive
+        shares = pd.Series(pca.explained_variance_ratio_)
         names = [f"PC{k + 1}" for k in range(n_components)]
-        points = pd.DataFrame(left * lengths, self.vectors.index)
-        shares = pd.Series(lengths**2 / (lengths**2).sum())
         kept = range(n_components)  # with fewer dimensions than asked for, the rest are zero
         return Projection(
             points.reindex(columns=kept, fill_value=0.0).set_axis(names, axis=1),
@@ -108,11 +123,19 @@ class Embedding(Result):
 
 
 @dataclass(frozen=True, eq=False)
-class Projection:
+class Projection(Result):
     """Coordinates by ticker (PC1, PC2, ...) and the share of the variance that each one keeps."""
 
     points: pd.DataFrame
     shares: pd.Series
+
+    def __repr__(self) -> str:
+        return f"Projection({len(self.points)} stocks, {self.shares.sum():.0%} of the variance)"
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """By component, its ``share`` of the variance."""
+        return self.shares.to_frame("share")
 
 
 Vectors: TypeAlias = Embedding | pd.DataFrame | ArrayLike

@@ -2,15 +2,16 @@
 
 from collections.abc import Hashable
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import Labels, as_sectors, expect
 from stocknet_utils.embedding._walker import fill_alias_tables, walk
 from stocknet_utils.embedding.graphs import IsolatedRule, NegativeRule, walk_graph
 from stocknet_utils.embedding.hyperparameters import check_settings
+from stocknet_utils.networks.signed import Network
 
 MAX_WALK_NODES = 500_000_000  # 2 GB
 # A node with d links needs d tables of d entries. Above this degree we propose and reject instead.
@@ -18,7 +19,7 @@ _MAX_TABLED_DEGREE = 64
 
 
 def random_walks(
-    graph: nx.Graph,
+    graph: Network,
     *,
     walk_length: int = 100,
     walks_per_node: int = 50,
@@ -57,9 +58,20 @@ def random_walks(
 
 
 def step_probabilities(
-    graph: nx.Graph, previous: Hashable, current: Hashable, *, p: float = 2.0, q: float = 0.5
+    graph: Network, previous: Hashable, current: Hashable, *, p: float = 2.0, q: float = 0.5
 ) -> pd.Series:
     """Return the exact chance of each next node, for a walker that went previous -> current.
+
+    Parameters
+    ----------
+    graph, p, q
+        As in `node2vec`.
+    previous, current : ticker
+
+    Returns
+    -------
+    Series
+        By ticker, for the neighbours of ``current``.
 
     Examples
     --------
@@ -109,8 +121,14 @@ def sample_walks(
     return walks
 
 
-def walk_reach(walks: pd.DataFrame, labels: pd.Series | None = None) -> pd.DataFrame:
+def walk_reach(walks: pd.DataFrame, labels: Labels | None = None) -> pd.DataFrame:
     """Measure how far walks have strayed after each step.
+
+    Parameters
+    ----------
+    walks : DataFrame
+        From :func:`random_walks`.
+    labels : Series, DataFrame or Panel, optional
 
     Returns
     -------
@@ -123,6 +141,7 @@ def walk_reach(walks: pd.DataFrame, labels: pd.Series | None = None) -> pd.DataF
     >>> walk_reach(pd.DataFrame([list("ABAC")]))["visited"].tolist()
     [1.0, 2.0, 2.0, 3.0]
     """
+    walks, labels = expect(walks, pd.DataFrame, "walks", "random_walks"), as_sectors(labels)
     codes, nodes = pd.factorize(walks.to_numpy().ravel())
     codes = codes.reshape(walks.shape)
     visits = codes + len(nodes) * np.arange(len(walks))[:, None]

@@ -6,7 +6,15 @@ import networkx as nx
 import pandas as pd
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.networks.filtered import knn_graph, mst, planar_size, threshold_graph, tmfg
+from stocknet_utils.common.inputs import Data
+from stocknet_utils.networks.filtered import (
+    knn_graph,
+    mst,
+    pairs_or_links,
+    planar_size,
+    threshold_graph,
+    tmfg,
+)
 from stocknet_utils.networks.planar import pmfg
 from stocknet_utils.networks.similarities import Measure, similarity
 
@@ -14,10 +22,11 @@ Filter = Literal["mst", "threshold", "pmfg", "tmfg", "knn"]
 
 
 def filtered_network(
-    returns: pd.DataFrame,
+    returns: Data,
     method: Filter,
     *,
     measure: Measure = "pearson",
+    pairs: int | None = None,
     links: int | None = None,
     market_removed: bool = False,
     denoised: bool = False,
@@ -27,11 +36,18 @@ def filtered_network(
 
     Parameters
     ----------
-    returns : DataFrame of shape (n_days, n_stocks)
-    method, links
-        See :func:`apply_filter`.
+    returns : Panel, DataFrame or array of shape (n_days, n_stocks)
+    method : {"mst", "threshold", "pmfg", "tmfg", "knn"}
+    pairs, links : int, optional
+        Two names for the size of a threshold or nearest-neighbour graph, by default 3N − 6. The
+        other methods fix their own size, and refuse any other.
     measure, market_removed, denoised, penalty
-        See :func:`stocknet_utils.networks.similarities.similarity`.
+        As for :func:`similarity`.
+
+    Returns
+    -------
+    networkx.Graph
+        A link's ``weight`` is the similarity.
 
     Examples
     --------
@@ -43,7 +59,7 @@ def filtered_network(
     table = similarity(
         returns, measure, market_removed=market_removed, denoised=denoised, penalty=penalty
     )
-    return apply_filter(table, method, links=links)
+    return apply_filter(table, method, links=pairs_or_links(pairs, links))
 
 
 def apply_filter(corr: pd.DataFrame, method: Filter, *, links: int | None = None) -> nx.Graph:

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from stocknet_utils.common.inputs import Data, as_series, standardise
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import Data, Market, as_frame, as_series, standardise
 
 
 def correlation_array(standardised: np.ndarray) -> np.ndarray:
@@ -19,7 +20,12 @@ def correlation(data: Data) -> pd.DataFrame:
 
     Parameters
     ----------
-    data : DataFrame of shape (n_days, n_stocks)
+    data : Panel, DataFrame or array of shape (n_days, n_stocks)
+        Returns or prices. A panel gives its log returns.
+
+    Returns
+    -------
+    DataFrame of shape (n_stocks, n_stocks)
 
     Examples
     --------
@@ -30,3 +36,20 @@ def correlation(data: Data) -> pd.DataFrame:
     data = as_series(data)
     matrix = correlation_array(standardise(data)[0])
     return pd.DataFrame(matrix, data.columns, data.columns, copy=False)
+
+
+def as_correlations(corr: Data) -> pd.DataFrame:
+    """A square table with its tickers on both sides. A panel gives its returns' correlations."""
+    if isinstance(corr, Market):
+        return correlation(corr)
+    table = as_frame(corr, "corr", "a Panel, or a DataFrame or array of correlations")
+    square = len(table) == table.shape[1] > 0
+    numbered = table.index.equals(pd.RangeIndex(len(table)))
+    if square and numbered and table.columns.dtype.kind != "i":  # polars has no index
+        return table.set_axis(table.columns)
+    if not (square and table.index.equals(table.columns)):
+        raise InputError(
+            "Expected a correlation table: a DataFrame with the same tickers, in the same order, "
+            "on its rows and columns. Make one with correlation(returns)."
+        )
+    return table

@@ -17,20 +17,16 @@ import numpy as np
 import pandas as pd
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import checked_count
+from stocknet_utils.common.inputs import Data, checked_count
 from stocknet_utils.common.wording import listed
 from stocknet_utils.networks._prim import grow_tree
+from stocknet_utils.networks.correlations import as_correlations
 
 _ROUNDING = 1e-6  # leaves room for correlations computed in single precision
 
 
 def checked_matrix(corr: pd.DataFrame) -> np.ndarray:
     """The table as an exactly symmetric array, or an error that says what is wrong with it."""
-    if not isinstance(corr, pd.DataFrame) or corr.empty or not corr.index.equals(corr.columns):
-        raise InputError(
-            "Expected a correlation table: a DataFrame with the same tickers, in the same order, "
-            "on its rows and columns. Make one with correlation(returns)."
-        )
     if corr.columns.has_duplicates:
         repeated = corr.columns[corr.columns.duplicated()][0]
         raise InputError(f"The correlation table holds {repeated} more than once.")
@@ -73,6 +69,13 @@ def graph_of(edges: np.ndarray, matrix: np.ndarray, tickers: pd.Index) -> nx.Gra
     return graph
 
 
+def pairs_or_links(pairs: int | None, links: int | None) -> int | None:
+    """The size asked of an undirected graph, under either name."""
+    if pairs is not None and links is not None:
+        raise InputError("In a graph with no arrows, pairs and links are the same: give one.")
+    return links if pairs is None else pairs
+
+
 def ranked_pairs(matrix: np.ndarray, count: int | None = None) -> np.ndarray:
     """Positions ``(i, j)``, ``i < j``, of the ``count`` strongest pairs (or all), best first."""
     n = len(matrix)
@@ -83,14 +86,20 @@ def ranked_pairs(matrix: np.ndarray, count: int | None = None) -> np.ndarray:
     return np.column_stack(np.divmod(np.flatnonzero(wanted)[order], n))
 
 
-def mst(corr: pd.DataFrame, *, absolute: bool = False) -> nx.Graph:
+def mst(corr: Data, *, absolute: bool = False) -> nx.Graph:
     """Minimum spanning tree: the N - 1 links of least total distance that join all stocks.
 
     Parameters
     ----------
-    corr : DataFrame of shape (n_stocks, n_stocks)
+    corr : DataFrame or array of shape (n_stocks, n_stocks)
+        Or a Panel, for the correlations of its returns.
     absolute : bool
         Use the size of each correlation, whatever its sign. ``weight`` is then that size.
+
+    Returns
+    -------
+    networkx.Graph
+        A link's ``weight`` is its correlation, and its ``distance`` is ``sqrt(2 * (1 - weight))``.
 
     Examples
     --------
@@ -98,6 +107,7 @@ def mst(corr: pd.DataFrame, *, absolute: bool = False) -> nx.Graph:
     >>> sorted(mst(corr).edges), sorted(mst(corr, absolute=True).edges)
     ([('A', 'B'), ('B', 'C')], [('A', 'B'), ('A', 'C')])
     """
+    corr = as_correlations(corr)
     matrix = checked_matrix(corr)
     if absolute:
         matrix = np.abs(matrix)
@@ -136,12 +146,22 @@ def planar_size(n_stocks: int) -> int:
     return max(3 * n_stocks - 6, n_stocks - 1)
 
 
-def tmfg(corr: pd.DataFrame) -> nx.Graph:
+def tmfg(corr: Data) -> nx.Graph:
     """Triangulated maximally filtered graph: a planar graph of 3N - 6 links, grown greedily.
 
     It starts from the four stocks with the largest sum of above-average correlations, all linked.
     Each step puts one more stock inside a triangle and links it to the three corners, choosing
     the stock and triangle that add most correlation. Unlike the PMFG, it need not contain the MST.
+
+    Parameters
+    ----------
+    corr : DataFrame or array of shape (n_stocks, n_stocks)
+        Or a Panel, for the correlations of its returns.
+
+    Returns
+    -------
+    networkx.Graph
+        A link's ``weight`` is its correlation, and its ``distance`` is ``sqrt(2 * (1 - weight))``.
 
     Examples
     --------
@@ -149,6 +169,7 @@ def tmfg(corr: pd.DataFrame) -> nx.Graph:
     >>> tmfg(corr).number_of_edges()
     18
     """
+    corr = as_correlations(corr)
     matrix = checked_matrix(corr)
     n = len(matrix)
     if n <= 4:
@@ -180,17 +201,27 @@ def tmfg(corr: pd.DataFrame) -> nx.Graph:
 
 
 def threshold_graph(
-    corr: pd.DataFrame, *, threshold: float | None = None, links: int | None = None
+    corr: Data,
+    *,
+    threshold: float | None = None,
+    pairs: int | None = None,
+    links: int | None = None,
 ) -> nx.Graph:
     """Threshold graph, or asset graph: the strongest pairs, wherever they lie.
 
     Parameters
     ----------
-    corr : DataFrame of shape (n_stocks, n_stocks)
+    corr : DataFrame or array of shape (n_stocks, n_stocks)
+        Or a Panel, for the correlations of its returns.
     threshold : float, optional
         Keep every pair whose correlation is at least this.
-    links : int, optional
-        Or keep this many pairs. Give exactly one of the two.
+    pairs, links : int, optional
+        Or keep this many pairs. A link has no direction here, so the two mean the same.
+
+    Returns
+    -------
+    networkx.Graph
+        A link's ``weight`` is its correlation, and its ``distance`` is ``sqrt(2 * (1 - weight))``.
 
     Examples
     --------
@@ -198,9 +229,10 @@ def threshold_graph(
     >>> list(threshold_graph(corr, threshold=0.5).edges)
     [('A', 'B')]
     """
+    corr, links = as_correlations(corr), pairs_or_links(pairs, links)
     matrix = checked_matrix(corr)
     if (threshold is None) == (links is None):
-        raise InputError("Give either threshold or links, and not both.")
+        raise InputError("Give either threshold or pairs, and not both.")
     if threshold is not None:
         if not -1 <= threshold <= 1:
             raise InputError(f"threshold must lie between -1 and 1, not {threshold}.")
@@ -209,18 +241,26 @@ def threshold_graph(
     return graph_of(ranked_pairs(matrix, count), matrix, corr.columns)
 
 
-def knn_graph(corr: pd.DataFrame, *, k: int | None = None, links: int | None = None) -> nx.Graph:
+def knn_graph(
+    corr: Data, *, k: int | None = None, pairs: int | None = None, links: int | None = None
+) -> nx.Graph:
     """Nearest-neighbour graph: each stock is linked to the k most correlated with it.
 
     A link needs one of its ends to choose the other, so a stock can have more than k.
 
     Parameters
     ----------
-    corr : DataFrame of shape (n_stocks, n_stocks)
+    corr : DataFrame or array of shape (n_stocks, n_stocks)
+        Or a Panel, for the correlations of its returns.
     k : int, optional
-    links : int, optional
-        Or keep this many links: all first choices, then all second choices, and so on, the
-        strongest first in the last round. Give exactly one of the two.
+    pairs, links : int, optional
+        Or keep this many pairs: all first choices, then all second choices, and so on, the
+        strongest first in the last round. With no arrows, the two mean the same.
+
+    Returns
+    -------
+    networkx.Graph
+        A link's ``weight`` is its correlation, and its ``distance`` is ``sqrt(2 * (1 - weight))``.
 
     Examples
     --------
@@ -228,10 +268,11 @@ def knn_graph(corr: pd.DataFrame, *, k: int | None = None, links: int | None = N
     >>> list(knn_graph(corr, k=1).edges)
     [('A', 'B'), ('B', 'C')]
     """
+    corr, links = as_correlations(corr), pairs_or_links(pairs, links)
     matrix = checked_matrix(corr)
     n = len(matrix)
     if (k is None) == (links is None):
-        raise InputError("Give either k or links, and not both.")
+        raise InputError("Give either k or pairs, and not both.")
     if links is None:
         rounds = checked_count("k", k, least=0, most=n - 1)
     else:  # k rounds give at least n * k / 2 links

@@ -1,16 +1,16 @@
 """Networks as files for Gephi, igraph and their like."""
 
-from pathlib import Path
+from os import PathLike
 
 import networkx as nx
 import pandas as pd
 
-from stocknet_utils.common.inputs import Market, as_frame
+from stocknet_utils.common.inputs import Market, as_frame, refuse
 from stocknet_utils.networks.signed import Network, as_graph, signed_weight
 
 
 def write_graphml(
-    network: Network, path: str | Path, stocks: Market | pd.DataFrame | None = None
+    network: Network, path: str | PathLike[str], stocks: Market | pd.DataFrame | None = None
 ) -> None:
     """Save a network as GraphML, with each stock's name and labels.
 
@@ -25,6 +25,8 @@ def write_graphml(
     stocks : Panel or DataFrame, optional
         Names and labels by ticker. By default those of the panel that the network was fitted to.
     """
+    if not isinstance(path, str | PathLike):
+        refuse(path, "path", "the name of a file")
     graph = as_graph(network).copy()
     for *_, link in graph.edges(data=True):
         coefficient = float(signed_weight(link))

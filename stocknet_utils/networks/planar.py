@@ -11,8 +11,9 @@ from itertools import pairwise
 
 import networkx as nx
 import numpy as np
-import pandas as pd
 
+from stocknet_utils.common.inputs import Data
+from stocknet_utils.networks.correlations import as_correlations
 from stocknet_utils.networks.faces import Faces, Route
 from stocknet_utils.networks.filtered import (
     checked_matrix,
@@ -23,7 +24,7 @@ from stocknet_utils.networks.filtered import (
 )
 
 
-def pmfg(corr: pd.DataFrame) -> nx.Graph:
+def pmfg(corr: Data) -> nx.Graph:
     """Planar maximally filtered graph: the strongest links that can be drawn without a crossing.
 
     Pairs are taken in order of falling correlation, and each is kept if the graph stays planar.
@@ -31,8 +32,8 @@ def pmfg(corr: pd.DataFrame) -> nx.Graph:
 
     Parameters
     ----------
-    corr : DataFrame of shape (n_stocks, n_stocks)
-        Correlations. Pass ``corr.abs()`` to rank pairs by size, whatever their sign.
+    corr : DataFrame or array of shape (n_stocks, n_stocks)
+        Or a Panel. Pass ``corr.abs()`` to rank pairs by size, whatever their sign.
 
     Returns
     -------
@@ -47,6 +48,7 @@ def pmfg(corr: pd.DataFrame) -> nx.Graph:
     >>> graph.number_of_edges(), nx.is_planar(graph)
     (18, True)
     """
+    corr = as_correlations(corr)
     matrix = checked_matrix(corr)
     n = len(matrix)
     if n <= 4:

@@ -130,7 +130,10 @@ Network: TypeAlias = SignedNetwork | nx.Graph
 def signed_weight(link: dict[str, Any]) -> float:
     """A link's ``weight``, 1 if it has none, made negative where its ``sign`` says so."""
     weight = link.get("weight", 1)
-    return -abs(weight) if link.get("sign", 1) < 0 else weight
+    try:
+        return -abs(weight) if link.get("sign", 1) < 0 else float(weight)
+    except (TypeError, ValueError):
+        raise InputError(f"A link's weight and sign must be numbers, not as in {link}.") from None
 
 
 def as_graph(network: Network, name: str = "network") -> nx.Graph:
@@ -158,12 +161,12 @@ def as_signed(network: Network) -> SignedNetwork:
     graph = as_graph(network)
     place = {stock: i for i, stock in enumerate(graph)}
     links = [link for link in graph.edges(data=True) if link[0] != link[1]]
-    try:
-        weights = np.array([signed_weight(link) for *_, link in links], dtype=float)
-    except (TypeError, ValueError):
-        weights = np.array([np.nan])
+    weights = np.array([signed_weight(link) for *_, link in links], dtype=float)
     if not np.isfinite(weights).all():
-        raise InputError("Every link's weight and sign must be a finite number.")
+        a, b, link = links[np.isfinite(weights).argmin()]
+        raise InputError(
+            f"The link between {a} and {b} has the weight {link['weight']}; weights must be finite."
+        )
     ends = np.array([(place[b], place[a]) for a, b, _ in links], dtype=np.int32).reshape(-1, 2)
     matrix = sparse.csr_array((weights, tuple(ends.T)), shape=(len(graph),) * 2)
     matrix = matrix if graph.is_directed() else matrix + matrix.T

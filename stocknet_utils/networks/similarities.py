@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import xlogy
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import standardise
+from stocknet_utils.common.inputs import Data, as_returns, standardise
 from stocknet_utils.networks.correlations import correlation
 from stocknet_utils.networks.filtered import checked_matrix
 from stocknet_utils.networks.transforms import remove_market
@@ -22,7 +22,7 @@ _COUNTS_AT_ONCE = 4_000_000
 
 
 def similarity(
-    returns: pd.DataFrame,
+    returns: Data,
     measure: Measure = "pearson",
     *,
     market_removed: bool = False,
@@ -33,7 +33,7 @@ def similarity(
 
     Parameters
     ----------
-    returns : DataFrame of shape (n_days, n_stocks)
+    returns : Panel, DataFrame or array of shape (n_days, n_stocks)
     measure : {"pearson", "rank", "partial", "information"}
         Pearson's correlation, Spearman's, :func:`partial_correlation`, or
         :func:`mutual_information` I, put on the scale of a correlation as ``sqrt(1 - exp(-2 I))``.
@@ -44,12 +44,17 @@ def similarity(
     penalty : float, optional
         Of the graphical lasso, for ``"partial"``. By default ``sqrt(log(n_stocks) / n_days)``.
 
+    Returns
+    -------
+    DataFrame of shape (n_stocks, n_stocks)
+
     Examples
     --------
     >>> returns = pd.DataFrame({"A": [1, 2, 3, 4], "B": [1, 2, 3, 40]})
     >>> [round(similarity(returns, m).loc["A", "B"].item(), 2) for m in ("pearson", "rank")]
     [0.8, 1.0]
     """
+    returns = as_returns(returns)
     if measure not in get_args(Measure):
         raise InputError(f"measure must be one of {', '.join(get_args(Measure))}, not {measure!r}.")
     if penalty is not None and measure != "partial":
@@ -169,17 +174,13 @@ def _graphical_lasso(corr: np.ndarray, penalty: float) -> tuple[np.ndarray, np.n
     return None
 
 
-def mutual_information(returns: pd.DataFrame, *, bins: int | None = None) -> pd.DataFrame:
+def mutual_information(returns: pd.DataFrame) -> pd.DataFrame:
     """What each stock's returns tell about each other's, in nats, whatever the shape of the link.
 
     Each stock's days are sorted into bins of equal count; equal returns share a bin. The estimate
     runs high by about ``(bins - 1)**2 / (2 * n_days)`` for every pair, so read it as a ranking.
 
-    Parameters
-    ----------
-    returns : DataFrame of shape (n_days, n_stocks)
-    bins : int, optional
-        By default the cube root of the number of days, from 2 to 10.
+    The number of bins is the cube root of the number of days, from 2 to 10.
 
     Examples
     --------
@@ -189,10 +190,7 @@ def mutual_information(returns: pd.DataFrame, *, bins: int | None = None) -> pd.
     """
     standardise(returns)
     n_days, n_stocks = returns.shape
-    if bins is None:
-        bins = min(max(round(n_days ** (1 / 3)), 2), _MOST_BINS)
-    if not 2 <= bins <= n_days:
-        raise InputError(f"bins must be from 2 to the number of rows, {n_days}, not {bins}.")
+    bins = min(max(round(n_days ** (1 / 3)), 2), _MOST_BINS)
     codes = ((returns.rank().to_numpy(dtype=float) - 0.5) * bins / n_days).astype(int)
     member = np.eye(bins, dtype=np.float32)[codes].reshape(n_days, -1)
     shares = np.arange(n_days + 1) / n_days

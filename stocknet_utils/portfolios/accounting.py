@@ -6,13 +6,15 @@ import numpy as np
 import pandas as pd
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import Data, as_prices, expect
+from stocknet_utils.common.results import Result
 
 BASIS_POINT = 1e-4
 MAX_COST = 1000
 
 
-@dataclass(frozen=True)
-class Ledger:
+@dataclass(frozen=True, eq=False)
+class Ledger(Result):
     """The record of some portfolios, a column each.
 
     Attributes
@@ -30,6 +32,20 @@ class Ledger:
     turnover: pd.DataFrame
     delistings: pd.Series
 
+    def __repr__(self) -> str:
+        return f"Ledger({self.returns.shape[1]} portfolios, {len(self.turnover)} rebalances)"
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """By portfolio: the ``growth`` of 1, the total ``turnover`` and the ``delistings``."""
+        return pd.DataFrame(
+            {
+                "growth": (1 + self.returns).prod(),
+                "turnover": self.turnover.sum(),
+                "delistings": self.delistings,
+            }
+        )
+
 
 def check_frictions(cost: float, delisting_return: float) -> None:
     """Refuse a cost or a delisting return that is out of range."""
@@ -44,7 +60,7 @@ def check_frictions(cost: float, delisting_return: float) -> None:
 
 
 def trade(
-    prices: pd.DataFrame,
+    prices: Data,
     weights: pd.DataFrame,
     *,
     cost: float = 10.0,
@@ -59,7 +75,7 @@ def trade(
 
     Parameters
     ----------
-    prices : DataFrame of shape (n_rows, n_stocks)
+    prices : Panel, History or DataFrame of shape (n_rows, n_stocks)
         NaN where a stock has no price.
     weights : DataFrame
         Indexed by rebalance date and portfolio, a column a ticker. Long only; what a row leaves
@@ -69,6 +85,10 @@ def trade(
     delisting_return : float
         0 is a sale at the last price, as in a takeover; -1 is a total loss.
 
+    Returns
+    -------
+    Ledger
+
     Examples
     --------
     >>> prices = pd.DataFrame({"A": [10.0, 20, 10], "B": [10.0, 10, 10]})
@@ -76,6 +96,9 @@ def trade(
     >>> trade(prices, weights, cost=0).returns["half"].round(3).tolist()
     [0.5, -0.333]
     """
+    prices = as_prices(prices)
+    if expect(weights, pd.DataFrame, "weights").index.nlevels != 2:
+        raise InputError("weights must be indexed by rebalance date and portfolio.")
     check_frictions(cost, delisting_return)
     dates, names = weights.index.unique(0).sort_values(), weights.index.unique(1)
     rows = _checked_rows(prices, weights, dates)

@@ -7,7 +7,6 @@ two solve only the long-only variance case, directly, and give the same weights.
 from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import nnls
@@ -18,6 +17,7 @@ from skfolio.prior import EmpiricalPrior
 from sklearn.utils.validation import validate_data
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import Data, as_simple_returns
 
 
 def shrunk_prior(*, shrink_mean: bool = True) -> EmpiricalPrior:
@@ -37,7 +37,13 @@ def shrunk_prior(*, shrink_mean: bool = True) -> EmpiricalPrior:
     )
 
 
-class Markowitz(BaseOptimization):
+class _Allocator(BaseOptimization):
+    def predict(self, X: Data) -> Any:
+        """The portfolio that the weights make of a panel, or of simple returns."""
+        return super().predict(as_simple_returns(X))
+
+
+class Markowitz(_Allocator):
     """The long-only portfolio of least variance, or of greatest Sharpe ratio, with shrinkage.
 
     Both are, up to scale, the minimum of ``w'Cw / 2 - m'w`` over ``w >= 0``, with ``m`` all ones
@@ -70,12 +76,12 @@ class Markowitz(BaseOptimization):
         super().__init__(portfolio_params=portfolio_params, previous_weights=previous_weights)
         self.objective = objective
 
-    def fit(self, X: ArrayLike, y: Any = None, **fit_params: Any) -> Self:
-        """Find the weights from simple returns of shape (n_rows, n_stocks)."""
+    def fit(self, X: Data, y: Any = None, **fit_params: Any) -> Self:
+        """Find the weights from a panel, or from simple returns of shape (n_rows, n_stocks)."""
         if self.objective not in ("variance", "sharpe"):
             raise InputError(f"objective must be 'variance' or 'sharpe', not {self.objective!r}.")
         seeks_gain = self.objective == "sharpe"
-        prior = shrunk_prior(shrink_mean=seeks_gain).fit(validate_data(self, X))
+        prior = shrunk_prior(shrink_mean=seeks_gain).fit(validate_data(self, as_simple_returns(X)))
         mean, covariance = prior.return_distribution_.mu, prior.return_distribution_.covariance
         reward = mean / mean.max() if seeks_gain and mean.max() > 0 else np.ones_like(mean)
         factor = cholesky(covariance / covariance.diagonal().mean())
@@ -84,7 +90,7 @@ class Markowitz(BaseOptimization):
         return self
 
 
-class RiskParityTree(BaseOptimization):
+class RiskParityTree(_Allocator):
     """Hierarchical risk parity, with variance as the risk.
 
     The stocks are put in the order of Ward's clustering on correlation distance. That list is
@@ -107,10 +113,12 @@ class RiskParityTree(BaseOptimization):
     ) -> None:
         super().__init__(portfolio_params=portfolio_params, previous_weights=previous_weights)
 
-    def fit(self, X: ArrayLike, y: Any = None, **fit_params: Any) -> Self:
-        """Find the weights from simple returns of shape (n_rows, n_stocks)."""
-        returns = validate_data(self, X, ensure_min_features=2)
-        constant = np.flatnonzero(np.ptp(returns, axis=0) == 0)
+    def fit(self, X: Data, y: Any = None, **fit_params: Any) -> Self:
+        """Find the weights from a panel, or from simple returns of shape (n_rows, n_stocks)."""
+        returns = validate_data(self, as_simple_returns(X))
+        if returns.shape[1] < 2:
+            raise InputError("Risk parity needs two stocks or more.")
+        constant = np.flatnonzero(np.ptp(returns, axis=0) < 1e-12)
         if len(constant):
             names = getattr(self, "feature_names_in_", range(returns.shape[1]))
             raise InputError(f"{names[constant[0]]} has a constant return, so it has no risk.")

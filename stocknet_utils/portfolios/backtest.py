@@ -12,10 +12,13 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import expect
 from stocknet_utils.common.parallel import map_seeded
-from stocknet_utils.data.panel import History
+from stocknet_utils.common.results import Result
+from stocknet_utils.data.panel import History, Panel
 from stocknet_utils.data.windows import (
     USUAL_MIN_SPAN,
+    as_history,
     rows_in,
     too_few_stocks,
     window_at,
@@ -66,7 +69,7 @@ def standard_strategies(*, holdings: int | None = None, seed: int = 0) -> dict[s
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Backtest:
+class Backtest(Result):
     """The result of :func:`walk_forward`.
 
     Attributes
@@ -157,7 +160,7 @@ class Backtest:
 
 
 def walk_forward(
-    history: History,
+    history: History | Panel,
     strategies: Mapping[str, BaseEstimator] | None = None,
     *,
     span: int | None = None,
@@ -198,6 +201,10 @@ def walk_forward(
         Portfolios of random picks, each drawn anew at each rebalance.
     seed, jobs : int
 
+    Returns
+    -------
+    Backtest
+
     Examples
     --------
     >>> from stocknet_utils.data.panel import load_history
@@ -205,9 +212,11 @@ def walk_forward(
     >>> backtest.summary["volatility"].idxmin()
     'Safe'
     """
+    history = as_history(history)
     check_frictions(cost, delisting_return)
     if strategies is None:
         strategies = standard_strategies(holdings=holdings, seed=seed)
+    expect(strategies, Mapping, "strategies")  # type: ignore[type-abstract]
     if not strategies or RANDOM_PICKS in strategies or draws < 0:
         raise InputError(
             f"Give one strategy or more, none named {RANDOM_PICKS!r}, and 0 draws or more."

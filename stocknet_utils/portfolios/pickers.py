@@ -8,10 +8,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import checked_count
+from stocknet_utils.common.inputs import Data, as_simple_returns, checked_count
 from stocknet_utils.embedding._kmeans import kmeans
 from stocknet_utils.embedding.stock_vectors import embed_stocks
 from stocknet_utils.networks.correlations import correlation
@@ -41,17 +41,16 @@ def portfolio_size(n_stocks: int, holdings: int | None = None) -> int:
 class _Picker(SelectorMixin, BaseEstimator):
     to_keep_: np.ndarray
 
-    def _log_returns(self, X: ArrayLike) -> pd.DataFrame:
-        validate_data(self, X, skip_check_array=True)  # its check of a table goes column by column
-        simple = check_array(np.asarray(X, dtype=float), ensure_min_features=2)
-        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(simple.shape[1])])
-        ruined = np.flatnonzero((simple <= -1).any(axis=0))
-        if len(ruined):
-            raise InputError(
-                f"{names[ruined[0]]} has a return of -1 or less. "
-                "Give simple returns as fractions: 0.01 for one percent."
-            )
-        return pd.DataFrame(np.log1p(simple), columns=names)
+    def transform(self, X: Data) -> Any:
+        """The simple returns of the stocks that were kept."""
+        return super().transform(as_simple_returns(X))
+
+    def _log_returns(self, X: Data) -> pd.DataFrame:
+        table = as_simple_returns(X)
+        validate_data(self, table, skip_check_array=True)  # its check goes column by column
+        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(table.shape[1])])
+        with np.errstate(divide="ignore"):  # a total loss is refused by name further on
+            return pd.DataFrame(np.log1p(table.to_numpy()), columns=names)
 
     def _keep(self, positions: ArrayLike) -> Self:
         self.to_keep_ = np.isin(np.arange(self.n_features_in_), positions)
@@ -101,8 +100,8 @@ class SelectByCentrality(_Picker):
         self.central = central
         self.holdings = holdings
 
-    def fit(self, X: ArrayLike, y: Any = None) -> Self:
-        """Choose from simple returns of shape (n_rows, n_stocks)."""
+    def fit(self, X: Data, y: Any = None) -> Self:
+        """Choose from a panel, or from simple returns of shape (n_rows, n_stocks)."""
         if self.network not in NETWORKS:
             raise InputError(f"network must be one of {', '.join(NETWORKS)}, not {self.network!r}.")
         returns = self._log_returns(X)
@@ -138,8 +137,8 @@ class SelectAcrossClusters(_Picker):
         self.holdings = holdings
         self.seed = seed
 
-    def fit(self, X: ArrayLike, y: Any = None) -> Self:
-        """Choose from simple returns of shape (n_rows, n_stocks)."""
+    def fit(self, X: Data, y: Any = None) -> Self:
+        """Choose from a panel, or from simple returns of shape (n_rows, n_stocks)."""
         returns = self._log_returns(X)
         vectors = embed_stocks(returns, seed=self.seed).vectors
         size = portfolio_size(returns.shape[1], self.holdings)

@@ -10,13 +10,21 @@ from skfolio import Portfolio
 
 from stocknet_utils.common.blocks import block_indices
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import Data, as_simple_returns
 
 MIN_ROWS = 20
 MIN_BLOCKS = 4
 
 
-def performance(returns: pd.DataFrame, *, rows_per_year: float) -> pd.DataFrame:
+def performance(returns: Data, *, rows_per_year: float | None = None) -> pd.DataFrame:
     """Return, volatility, Sharpe ratio and drawdown of each column of simple returns.
+
+    Parameters
+    ----------
+    returns : Panel, DataFrame or array of shape (n_rows, n_series)
+        Simple returns as fractions. A panel gives its stocks'.
+    rows_per_year : float
+        Such as 252. A panel knows its own.
 
     Returns
     -------
@@ -24,6 +32,7 @@ def performance(returns: pd.DataFrame, *, rows_per_year: float) -> pd.DataFrame:
         A row a column of ``returns``: the compound ``return`` a year; ``volatility``, the standard
         deviation scaled to a year; ``sharpe``, the mean over the standard deviation, scaled to a
         year, with a risk-free rate of zero; and ``drawdown``, the deepest fall from a peak.
+        A constant return has no Sharpe ratio, so that is NaN.
 
     Examples
     --------
@@ -31,12 +40,13 @@ def performance(returns: pd.DataFrame, *, rows_per_year: float) -> pd.DataFrame:
     >>> performance(returns, rows_per_year=2).loc["mine"].round(2).to_dict()
     {'return': 0.2, 'volatility': 0.7, 'sharpe': 0.43, 'drawdown': 0.2}
     """
+    returns, rows_per_year = _checked(returns, rows_per_year, least=2)
     rows = []
-    for series in _checked(returns, least=2).T:
+    for series in returns.to_numpy().T:
         portfolio = Portfolio(
             series[:, None], [1.0], compounded=True, annualization_factor=rows_per_year
         )
-        volatility = portfolio.annualized_standard_deviation
+        volatility = 0.0 if _is_constant(series) else portfolio.annualized_standard_deviation
         rows.append(
             {
                 "return": np.prod(1 + series) ** (rows_per_year / len(series)) - 1,
@@ -49,9 +59,9 @@ def performance(returns: pd.DataFrame, *, rows_per_year: float) -> pd.DataFrame:
 
 
 def compare_strategies(
-    returns: pd.DataFrame,
+    returns: Data,
     *,
-    rows_per_year: float,
+    rows_per_year: float | None = None,
     pairs: Sequence[tuple[str, str]] | None = None,
     block: int | None = None,
     draws: int = 2000,
@@ -68,16 +78,18 @@ def compare_strategies(
 
     Parameters
     ----------
-    returns : DataFrame of shape (n_rows, n_series)
+    returns : Panel, DataFrame or array of shape (n_rows, n_series)
         Simple returns. Columns with one name are repeats of a strategy, such as random picks,
         and their measures are averaged.
     rows_per_year : float
+        Such as 252. A panel knows its own.
     pairs : sequence of (str, str), optional
         The strategies to compare, chosen before the results are seen. By default, every pair.
     block : int, optional
         Rows in a block. By default the square root of their number, since volatility has a long
         memory.
-    draws, level, seed
+    draws, seed : int
+    level : float
 
     Returns
     -------
@@ -94,7 +106,8 @@ def compare_strategies(
     >>> compare_strategies(returns, rows_per_year=250, draws=200)["reliable"].tolist()
     [False, True]
     """
-    values = _checked(returns, least=MIN_ROWS)
+    returns, rows_per_year = _checked(returns, rows_per_year, least=MIN_ROWS)
+    values = returns.to_numpy()
     codes, names = pd.factorize(returns.columns)
     pairs = list(combinations(names, 2) if pairs is None else pairs)
     _check_comparison(returns, pairs, draws, level)
@@ -132,7 +145,7 @@ def against(comparisons: pd.DataFrame, benchmark: str) -> pd.DataFrame:
 
     Examples
     --------
-    >>> returns = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 3)), columns=[*"abc"])
+    >>> returns = pd.DataFrame(np.random.default_rng(0).random((50, 3)) / 9, columns=[*"abc"])
     >>> table = compare_strategies(returns, rows_per_year=12, draws=50)
     >>> against(table, "b").loc["sharpe"].index.tolist()
     ['a', 'c']
@@ -192,16 +205,6 @@ def _simultaneous(
     )
 
 
-def _checked(returns: pd.DataFrame, *, least: int) -> np.ndarray:
-    if len(returns) < least:
-        raise InputError(f"This needs {least} rows of returns or more; there are {len(returns)}.")
-    values = returns.to_numpy(dtype=float)
-    missing = returns.columns[~np.isfinite(values).all(axis=0)]
-    if len(missing):
-        raise InputError(f"The returns of {missing[0]} have missing values.")
-    return values
-
-
 def _check_comparison(
     returns: pd.DataFrame, pairs: list[tuple[str, str]], draws: int, level: float
 ) -> None:
@@ -210,10 +213,27 @@ def _check_comparison(
     unknown = [name for pair in pairs for name in pair if name not in returns.columns]
     if unknown:
         raise InputError(f"There are no returns for {unknown[0]}.")
-    constant = returns.columns[np.ptp(returns.to_numpy(), axis=0) == 0]
+    constant = returns.columns[_is_constant(returns.to_numpy())]
     if len(constant):
         raise InputError(f"{constant[0]} has a constant return, so it has no Sharpe ratio.")
     if not 0 < level < 1 or level * (draws + 1) < 1:
         raise InputError(
             f"level must lie between 0 and 1, with at least 1 / level draws; got {level}, {draws}."
         )
+
+
+def _checked(
+    returns: Data, rows_per_year: float | None, *, least: int
+) -> tuple[pd.DataFrame, float]:
+    rows_per_year = rows_per_year or getattr(returns, "rows_per_year", None)
+    if not (isinstance(rows_per_year, int | float | np.number) and rows_per_year > 0):
+        raise InputError("Give rows_per_year, such as 252 for daily returns or 12 for monthly.")
+    table = as_simple_returns(returns, rows_per_year)
+    if len(table) < least:
+        raise InputError(f"This needs {least} rows of returns or more; there are {len(table)}.")
+    return table, rows_per_year
+
+
+def _is_constant(returns: np.ndarray) -> np.ndarray:
+    """Returns worked out from prices that grow steadily differ by rounding alone."""
+    return np.ptp(returns, axis=0) < 1e-12

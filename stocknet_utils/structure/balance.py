@@ -1,51 +1,50 @@
-"""How near a signed network is to two camps, with positive links inside and negative between.
-
-Each measure takes a symmetric matrix of signs, such as ``network.signs``.
-"""
+"""How near a signed network is to two camps, with positive links inside and negative between."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.special import logsumexp
 
-from stocknet_utils.common.errors import InputError
 from stocknet_utils.structure.cliques import count_triangles
 from stocknet_utils.structure.frustration import Frustration, bound_frustration
+from stocknet_utils.structure.signs import Signs, sign_matrix
 
 
-def sign_matrix(signs: ArrayLike | sparse.sparray) -> sparse.csr_array:
-    """Return the signs of a symmetric table as a sparse array, or say what is wrong with it."""
-    try:
-        matrix = sparse.csr_array(signs, dtype=float).sign()
-    except (TypeError, ValueError) as error:
-        raise InputError("Balance needs a square table of signs, such as network.signs.") from error
-    square = matrix.ndim == 2 and matrix.shape[0] == matrix.shape[1] > 0
-    if not square or (matrix != matrix.T).nnz or matrix.diagonal().any():
-        raise InputError(
-            "Balance needs a symmetric table of signs with a zero diagonal and no missing value, "
-            "such as network.signs."
-        )
-    matrix.eliminate_zeros()
-    return matrix.astype(np.int64)
-
-
-def triangle_balance(signs: ArrayLike | sparse.sparray) -> float:
+def triangle_balance(signs: Signs) -> float:
     """Share of triangles with an even number of negative links; NaN if there is no triangle.
+
+    Parameters
+    ----------
+    signs : SignedNetwork, networkx.Graph or array of shape (n_stocks, n_stocks)
+        An array is symmetric, such as ``network.signs``.
+
+    Returns
+    -------
+    float
 
     Examples
     --------
     >>> triangle_balance([[0, 1, -1], [1, 0, -1], [-1, -1, 0]])
     1.0
     """
-    return count_triangles(sign_matrix(signs)).balanced_share
+    return count_triangles(signs).balanced_share
 
 
-def walk_balance(signs: ArrayLike | sparse.sparray) -> float:
+def walk_balance(signs: Signs) -> float:
     """Balance of the closed walks of every length: ``trace exp(B) / trace exp(|B|)``.
 
     A walk of k steps that ends where it began counts 1/k!, with the product of its signs above
     the line and without it below. The result lies in (0, 1], and is 1 exactly when the network is
     balanced. It falls as a network gets denser, so compare it only between networks of like size.
+
+    Parameters
+    ----------
+    signs : SignedNetwork, networkx.Graph or array of shape (n_stocks, n_stocks)
+        An array is symmetric, such as ``network.signs``.
+
+    Returns
+    -------
+    float
 
     Examples
     --------
@@ -58,7 +57,7 @@ def walk_balance(signs: ArrayLike | sparse.sparray) -> float:
 
 
 def frustration_index(
-    signs: ArrayLike | sparse.sparray,
+    signs: Signs,
     *,
     refine: bool = True,
     seed: int | np.random.Generator = 0,
@@ -70,7 +69,8 @@ def frustration_index(
 
     Parameters
     ----------
-    signs : array of shape (n_stocks, n_stocks)
+    signs : SignedNetwork, networkx.Graph or array of shape (n_stocks, n_stocks)
+        An array is symmetric, such as ``network.signs``.
     refine : bool
         If the bounds differ, tighten them by linear programming (up to 3,000 links), and then by
         branch and bound (up to 150 links). A network far from balance may still keep a gap.

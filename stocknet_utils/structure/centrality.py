@@ -1,8 +1,6 @@
-"""How central each stock is in a network, and how much the network leans on its hubs.
+"""How central each stock is in a network, and how much the network leans on its hubs."""
 
-Directions, signs and weights are ignored: a path's length is its number of links. That puts
-trees, planar graphs and LASSO networks on one footing.
-"""
+from collections.abc import Sequence
 
 import networkx as nx
 import numpy as np
@@ -12,19 +10,24 @@ from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import eigsh
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.networks.signed import Network, as_signed, as_undirected
 from stocknet_utils.structure._brandes import shortest_paths
 
 _DENSE_UP_TO = 100  # below this size a full eigendecomposition beats the iterative one
 _DIGITS = 12  # stocks in symmetric places tie exactly, whatever the rounding on the way
 
 
+_LINKS_ONLY = "links only: no weights, signs or directions"
+USES = {
+    **dict.fromkeys(["degree", "betweenness", "closeness", "eigenvector"], _LINKS_ONLY),
+    **dict.fromkeys(["incoming", "outgoing"], "directions"),
+    "strength": "weights",
+    "signed_strength": "weights and signs",
+}
+
+
 def link_matrix(graph: nx.Graph) -> sparse.csr_array:
     """Symmetric matrix, in the graph's order, with a one where two stocks are linked either way."""
-    if not isinstance(graph, nx.Graph) or len(graph) == 0:
-        raise InputError(
-            "Expected a networkx graph with at least one stock. "
-            "For a LASSO network, pass network.to_undirected()."
-        )
     position = {stock: i for i, stock in enumerate(graph)}
     pairs = [(position[a], position[b]) for a, b in graph.edges() if a != b]
     i, j = np.array(pairs, dtype=np.int32).reshape(-1, 2).T
@@ -71,21 +74,61 @@ def eigenvector_centrality(graph: nx.Graph) -> pd.Series:
     return pd.Series(scores.round(_DIGITS), list(graph), name="eigenvector")
 
 
-def centralities(graph: nx.Graph) -> pd.DataFrame:
-    """Four measures of how central each stock is. Higher is more central in each.
+def centralities(graph: Network, measures: Sequence[str] = tuple(USES)[:4]) -> pd.DataFrame:
+    """How central each stock is. Higher is more central in each measure.
+
+    The first four, the default, use only which pairs are linked, so a negative link counts as a
+    positive one does. That puts trees, planar graphs and LASSO networks on one footing.
+
+    ===================  ==============  ====================================================
+    Measure              Uses            Meaning
+    ===================  ==============  ====================================================
+    ``degree``           links only      The number of stocks that it is linked to
+    ``betweenness``      links only      The share of other stocks' shortest paths through it
+    ``closeness``        links only      One over its mean number of steps to the stocks that
+                                         it reaches, times the share that it reaches
+    ``eigenvector``      links only      High beside stocks that score high; at most 1
+    ``incoming``         directions      Arrows into it
+    ``outgoing``         directions      Arrows out of it
+    ``strength``         weights         The sum of the sizes of its links' weights
+    ``signed_strength``  weights, signs  The sum of its links' weights
+    ===================  ==============  ====================================================
+
+    In a directed network, a pair's weight is the mean of its two coefficients.
+
+    Parameters
+    ----------
+    graph : SignedNetwork or networkx.Graph
+    measures : sequence of str
 
     Returns
     -------
-    DataFrame by ticker
-        ``degree``; ``betweenness``, the share of shortest paths between other stocks that pass
-        through this one; ``closeness``, one over the mean number of links to the stocks that it
-        can reach, times the share of stocks that it can reach; and ``eigenvector``.
+    DataFrame
+        By ticker, a column a measure. The name of the columns, and ``attrs["uses"]`` for each
+        one, say what was used.
 
     Examples
     --------
     >>> centralities(nx.path_graph("ABC")).loc["B"].tolist()
     [2.0, 1.0, 1.0, 1.0]
     """
+    measures = [measures] if isinstance(measures, str) else list(measures)
+    if not measures or not set(measures) <= USES.keys():
+        raise InputError(f"Choose measures from {', '.join(USES)}, not {measures}.")
+    uses = {measure: USES[measure] for measure in measures}
+    parts = [_by_links(as_undirected(graph))] if _LINKS_ONLY in uses.values() else []
+    if set(uses.values()) != {_LINKS_ONLY}:
+        network = as_signed(graph)
+        weights = ((network.matrix + network.matrix.T) / 2).multiply(abs(network.signs))
+        sums = {"strength": abs(weights).sum(axis=1), "signed_strength": weights.sum(axis=1)}
+        parts.append(network.summary.assign(**sums))
+    table = pd.concat(parts, axis=1)[measures]
+    table.columns.name = "uses " + "; ".join(dict.fromkeys(uses.values()))
+    table.attrs["uses"] = uses
+    return table
+
+
+def _by_links(graph: nx.Graph) -> pd.DataFrame:
     links, n = link_matrix(graph), len(graph)
     between, closeness = np.zeros(n), np.zeros(n)
     starts, neighbours = links.indptr.astype(np.int64), links.indices.astype(np.int64)
@@ -114,26 +157,18 @@ def centrality_score(graph: nx.Graph) -> pd.Series:
     >>> centrality_score(nx.path_graph("ABCDE")).idxmax()
     'C'
     """
-    return centralities(graph).rank(pct=True).mean(axis=1).rename("centrality")
+    return _by_links(graph).rank(pct=True).mean(axis=1).rename("centrality")
 
 
-def hub_share(graph: nx.Graph, *, top: float = 0.05) -> float:
-    """Share of all link ends held by the best-linked stocks; NaN if there is no link.
-
-    Parameters
-    ----------
-    graph : networkx.Graph
-    top : float
-        The share of the stocks that count as hubs. At least one does.
+def hub_share(graph: nx.Graph) -> float:
+    """Share of all link ends held by the best-linked 5% of the stocks; NaN if there is no link.
 
     Examples
     --------
     >>> hub_share(nx.star_graph(9))
     0.5
     """
-    if not 0 < top <= 1:
-        raise InputError(f"top is a share of the stocks, above 0 and at most 1, not {top}.")
     degrees = degree(graph)
     if not degrees.any():
         return np.nan
-    return float(degrees.nlargest(max(1, round(top * len(degrees)))).sum() / degrees.sum())
+    return float(degrees.nlargest(max(1, round(0.05 * len(degrees)))).sum() / degrees.sum())

@@ -3,7 +3,7 @@
 Cliques are taken in the symmetric network B, and all of them count, not only the maximal ones.
 """
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -13,7 +13,10 @@ from scipy import sparse
 from scipy.special import comb
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.networks.signed import SignedNetwork
+from stocknet_utils.common.inputs import Labels, as_sectors
+from stocknet_utils.common.results import Result, counts_table
+from stocknet_utils.networks.signed import Network, as_signed
+from stocknet_utils.structure.signs import Signs, sign_matrix
 
 MAX_CLIQUES = 500_000
 _CANDIDATES_AT_ONCE = 1_000_000
@@ -28,13 +31,18 @@ class TooManyCliquesError(InputError):
 
 
 @dataclass(frozen=True)
-class TriangleCounts:
+class TriangleCounts(Result):
     """Numbers of triangles with none, one, two and three negative links."""
 
     all_positive: int
     one_negative: int
     two_negative: int
     three_negative: int
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """The ``count`` of each kind of triangle."""
+        return counts_table(asdict(self))
 
     @property
     def balanced(self) -> int:
@@ -52,20 +60,24 @@ class TriangleCounts:
         return self.balanced / self.total if self.total else np.nan
 
 
-def count_triangles(signs: sparse.sparray) -> TriangleCounts:
+def count_triangles(signs: Signs) -> TriangleCounts:
     """Count triangles by their negative links without listing them, at any density.
 
     Parameters
     ----------
-    signs : sparse array of shape (n_stocks, n_stocks)
-        Symmetric, with a zero diagonal, such as ``network.signs``.
+    signs : SignedNetwork, networkx.Graph or array of shape (n_stocks, n_stocks)
+        An array is symmetric, such as ``network.signs``.
+
+    Returns
+    -------
+    TriangleCounts
 
     Examples
     --------
     >>> count_triangles(sparse.csr_array([[0, 1, -1], [1, 0, -1], [-1, -1, 0]])).two_negative
     1
     """
-    signs = sparse.csr_array(signs)
+    signs = sign_matrix(signs)
     positive, negative = (signs > 0).astype(np.int64), (signs < 0).astype(np.int64)
     # Two steps of one sign, closed by a third link. A triangle of one sign is met six times.
     two_positive, two_negative = positive @ positive, negative @ negative
@@ -78,21 +90,21 @@ def count_triangles(signs: sparse.sparray) -> TriangleCounts:
 
 
 def find_cliques(
-    network: SignedNetwork,
+    network: Network,
     size: int = 3,
     *,
-    sectors: pd.Series | None = None,
+    sectors: Labels | None = None,
     limit: int = MAX_CLIQUES,
 ) -> pd.DataFrame:
     """List the cliques of one size with their intensity, balance, type and sector.
 
     Parameters
     ----------
-    network : SignedNetwork
+    network : SignedNetwork or networkx.Graph
         Two arrows of opposite sign cancel, and leave their pair unlinked.
     size : {3, 4}
         Stocks in a clique.
-    sectors : Series, optional
+    sectors : Series, DataFrame or Panel, optional
         Labels by ticker.
     limit : int
         The search stops with `TooManyCliquesError` once it holds more cliques than this, of
@@ -114,6 +126,8 @@ def find_cliques(
     >>> find_cliques(toy_network())["type"].tolist()
     ['3-1', '3-2']
     """
+    network = as_signed(network)
+    sectors = as_sectors(sectors, network.tickers)
     if size not in BALANCED_TYPES:
         raise InputError(f"Cliques of 3 or 4 stocks can be listed, not of {size}.")
     signs = network.signs.astype(np.int8).toarray()

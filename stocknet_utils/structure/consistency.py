@@ -8,15 +8,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import Data
+from stocknet_utils.common.results import Result, counts_table
+from stocknet_utils.networks.correlations import as_correlations
 from stocknet_utils.networks.lasso import LassoPath
-from stocknet_utils.networks.signed import SignedNetwork
+from stocknet_utils.networks.signed import Network, SignedNetwork, as_signed
 from stocknet_utils.structure.links import rising_penalties
 
 QUADRANTS = ["quadrant_1", "quadrant_2", "quadrant_3", "quadrant_4"]
 
 
 @dataclass(frozen=True)
-class SignConsistency:
+class SignConsistency(Result):
     """Linked pairs by quadrant, with the correlation across and the mean coefficient up.
 
     Attributes
@@ -31,6 +34,17 @@ class SignConsistency:
     quadrants: tuple[int, ...]
 
     @property
+    def summary(self) -> pd.DataFrame:
+        """The ``count`` of linked pairs in each quadrant."""
+        kinds = [
+            "both positive",
+            "only coefficient positive",
+            "both negative",
+            "only correlation positive",
+        ]
+        return counts_table(dict(zip(kinds, self.quadrants, strict=True)))
+
+    @property
     def shares(self) -> tuple[float, ...]:
         """Each quadrant's share of the linked pairs; NaN if there is none."""
         return tuple(count / (self.pairs or np.nan) for count in self.quadrants)
@@ -41,14 +55,18 @@ class SignConsistency:
         return (self.quadrants[0] + self.quadrants[2]) / (self.pairs or np.nan)
 
 
-def sign_consistency(network: SignedNetwork, corr: pd.DataFrame | NDArray) -> SignConsistency:
+def sign_consistency(network: Network, corr: Data) -> SignConsistency:
     """Compare each linked pair's mean coefficient with its correlation.
 
     Parameters
     ----------
-    network : SignedNetwork
-    corr : DataFrame or ndarray of shape (n_stocks, n_stocks)
-        An array must be in the network's order.
+    network : SignedNetwork or networkx.Graph
+    corr : DataFrame or array of shape (n_stocks, n_stocks)
+        Or a Panel, for the correlations of its returns. An array follows the network's order.
+
+    Returns
+    -------
+    SignConsistency
 
     Examples
     --------
@@ -56,12 +74,18 @@ def sign_consistency(network: SignedNetwork, corr: pd.DataFrame | NDArray) -> Si
     >>> sign_consistency(toy_network(), toy_correlations())
     SignConsistency(pairs=7, quadrants=(4, 1, 2, 0))
     """
+    network = as_signed(network)
     *_, quadrants = _pairs(network, in_order(corr, network.tickers))
     return SignConsistency(len(quadrants), tuple(np.bincount(quadrants, minlength=5)[1:].tolist()))
 
 
-def pair_table(network: SignedNetwork, corr: pd.DataFrame | NDArray) -> pd.DataFrame:
+def pair_table(network: Network, corr: Data) -> pd.DataFrame:
     """The pairs that `sign_consistency` counts.
+
+    Parameters
+    ----------
+    network, corr
+        As for :func:`sign_consistency`.
 
     Returns
     -------
@@ -69,6 +93,7 @@ def pair_table(network: SignedNetwork, corr: pd.DataFrame | NDArray) -> pd.DataF
         ``stock_1``, ``stock_2``, ``correlation``, ``coefficient`` (the mean of the two
         directions) and ``quadrant`` (1 to 4, or 0 for a correlation of zero).
     """
+    network = as_signed(network)
     first, second, *columns = _pairs(network, in_order(corr, network.tickers))
     return pd.DataFrame(
         {"stock_1": network.tickers[first], "stock_2": network.tickers[second]}
@@ -93,18 +118,20 @@ def consistency_sweep(
     return pd.DataFrame(rows, grid, ["pairs", *QUADRANTS, "consistent"])
 
 
-def in_order(corr: pd.DataFrame | NDArray, tickers: pd.Index) -> NDArray:
+def in_order(corr: Data, tickers: pd.Index) -> NDArray:
     """Correlations as an array whose rows and columns follow `tickers`."""
-    if isinstance(corr, pd.DataFrame):
-        if not (corr.index.equals(tickers) and corr.columns.equals(tickers)):
-            absent = tickers.difference(corr.index.intersection(corr.columns))
-            if len(absent):
-                raise InputError(f"The correlations lack {absent[0]}, which the network holds.")
-            corr = corr.loc[tickers, tickers]
-        return corr.to_numpy(dtype=float)
-    if corr.shape != (len(tickers), len(tickers)):
-        raise InputError(f"{len(tickers):,} stocks cannot have correlations of shape {corr.shape}.")
-    return corr
+    if isinstance(corr, np.ndarray):
+        if corr.shape != (len(tickers), len(tickers)):
+            raise InputError(
+                f"{len(tickers):,} stocks cannot have correlations of shape {corr.shape}."
+            )
+        return corr
+    table = corr if isinstance(corr, pd.DataFrame) else as_correlations(corr)
+    if not (table.index.equals(tickers) and table.columns.equals(tickers)):
+        if len(absent := tickers.difference(table.index.intersection(table.columns))):
+            raise InputError(f"The correlations lack {absent[0]}, which the network holds.")
+        table = table.loc[tickers, tickers]
+    return table.to_numpy(dtype=float)
 
 
 def _pairs(network: SignedNetwork, corr: NDArray) -> tuple[NDArray, ...]:

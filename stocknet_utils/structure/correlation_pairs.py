@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from stocknet_utils.common.inputs import Data
+from stocknet_utils.networks.correlations import as_correlations
+
 _BAND_EDGES = np.array([0, 0.2, 0.4, 0.6, 0.8, 1])
 
 
@@ -19,12 +22,22 @@ def pair_correlations(corr: pd.DataFrame) -> NDArray:
     return corr.to_numpy()[~np.tri(len(corr), dtype=bool)]
 
 
-def correlation_bands(corr: pd.DataFrame) -> pd.DataFrame:
+def correlation_bands(corr: Data) -> pd.DataFrame:
     """Count the ``positive`` and the ``negative`` pairs in five bands of size, strongest first.
 
     A size on the edge between two bands belongs to the stronger.
+
+    Parameters
+    ----------
+    corr : DataFrame or array of shape (n_stocks, n_stocks)
+        Or a Panel, for the correlations of its returns.
+
+    Returns
+    -------
+    DataFrame
+        A row a band.
     """
-    values = pair_correlations(corr)
+    values = pair_correlations(as_correlations(corr))
     counts = {
         name: np.histogram(np.minimum(sizes, 1), _BAND_EDGES)[0]
         for name, sizes in (("positive", values[values >= 0]), ("negative", -values[values < 0]))

@@ -7,10 +7,12 @@ upper bound; negative cycles, each of which must lose a link, give a lower one.
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy import optimize, sparse
 from scipy.sparse import csgraph
 
+from stocknet_utils.common.results import Result, counts_table
 from stocknet_utils.structure._camps import anneal, pack_cycles
 
 # Work is capped by counts, never by the clock, so that every machine gives the same bounds.
@@ -22,7 +24,7 @@ _TOLERANCE = 1e-6
 
 
 @dataclass(frozen=True)
-class Frustration:
+class Frustration(Result):
     """Proven bounds on the frustration index.
 
     Attributes
@@ -36,6 +38,14 @@ class Frustration:
     lower: int
     upper: int
     camps: NDArray[np.int64]
+
+    def __repr__(self) -> str:
+        return f"Frustration({self})"
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """The two bounds, as a ``count`` of links."""
+        return counts_table({"lower bound": self.lower, "upper bound": self.upper})
 
     @property
     def exact(self) -> bool:

@@ -1,25 +1,33 @@
-"""Groups in a network: whether links stay inside sectors, and which groups the links form.
-
-Every function takes any networkx graph and ignores directions, signs and weights.
-"""
+"""Groups in a network: whether links stay inside sectors, and which groups the links form."""
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
-from stocknet_utils.networks.signed import SignedNetwork
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import Labels, as_sectors
+from stocknet_utils.networks.signed import Network, SignedNetwork, as_undirected, signed_weight
 from stocknet_utils.structure.centrality import link_matrix
 
 
-def linked_pairs(graph: nx.Graph) -> set[frozenset]:
+def linked_pairs(graph: Network) -> set[frozenset]:
     """The pairs of stocks that are linked, in either direction."""
-    return {frozenset(pair) for pair in graph.edges() if pair[0] != pair[1]}
+    return {frozenset(pair) for pair in as_undirected(graph).edges() if pair[0] != pair[1]}
 
 
-def link_overlap(first: nx.Graph, second: nx.Graph) -> float:
+def link_overlap(first: Network, second: Network) -> float:
     """Jaccard index: of the pairs linked in either graph, the share linked in both.
 
     It is NaN if neither has a link.
+
+    Parameters
+    ----------
+    first, second : SignedNetwork or networkx.Graph
+        Only which pairs are linked matters.
+
+    Returns
+    -------
+    float
 
     Examples
     --------
@@ -30,10 +38,21 @@ def link_overlap(first: nx.Graph, second: nx.Graph) -> float:
     return len(ours & theirs) / len(ours | theirs) if ours or theirs else np.nan
 
 
-def sector_purity(graph: nx.Graph | SignedNetwork, labels: pd.Series) -> float:
+def sector_purity(graph: Network, labels: Labels) -> float:
     """Share of the linked pairs whose two stocks have the same label.
 
     Pairs with an unlabelled stock are left out, and the share is NaN if none remains.
+
+    Parameters
+    ----------
+    graph : SignedNetwork or networkx.Graph
+        Only which pairs are linked matters.
+    labels : Series, DataFrame or Panel
+        By ticker. Of several levels, the first is taken.
+
+    Returns
+    -------
+    float
 
     Examples
     --------
@@ -43,8 +62,11 @@ def sector_purity(graph: nx.Graph | SignedNetwork, labels: pd.Series) -> float:
     if isinstance(graph, SignedNetwork):  # spares the null models a networkx graph a draw
         links, tickers = graph.signs.tocoo(), graph.tickers
     else:
-        links, tickers = link_matrix(graph).tocoo(), list(graph)
-    codes, _ = pd.factorize(labels.reindex(tickers))
+        links, tickers = link_matrix(as_undirected(graph)).tocoo(), list(graph)
+    sectors = as_sectors(labels, tickers)
+    if sectors is None:
+        raise InputError("Sector purity needs labels, and the stocks have none.")
+    codes, _ = pd.factorize(sectors.reindex(tickers))
     first, second = codes[links.row], codes[links.col]
     same = (first == second)[(first >= 0) & (second >= 0)]
     return float(same.mean()) if len(same) else np.nan
@@ -63,12 +85,15 @@ def chance_purity(labels: pd.Series) -> float:
     return float((sizes * (sizes - 1)).sum() / (n * (n - 1))) if n > 1 else np.nan
 
 
-def communities(graph: nx.Graph, *, resolution: float = 1.0, seed: int = 0) -> pd.Series:
-    """Split the stocks into groups with many links inside and few between (Louvain's method).
+def communities(graph: Network, *, resolution: float = 1.0, seed: int = 0) -> pd.Series:
+    """Split the stocks into groups with many positive links inside and few between.
+
+    The method is Louvain's. A negative link ties no two stocks together, so it is left out.
+    Weights and directions are not used.
 
     Parameters
     ----------
-    graph : networkx.Graph
+    graph : SignedNetwork or networkx.Graph
     resolution : float
         Above 1 gives more and smaller groups.
     seed : int
@@ -76,13 +101,14 @@ def communities(graph: nx.Graph, *, resolution: float = 1.0, seed: int = 0) -> p
     Returns
     -------
     Series by ticker
-        The group's number, 0 for the largest. A stock with no link is a group of its own.
+        The group's number, 0 for the largest. A stock with no positive link is a group of its own.
 
     Examples
     --------
     >>> communities(nx.barbell_graph(3, 0)).tolist()
     [0, 0, 0, 1, 1, 1]
     """
+    graph = _positive_links(graph)
     # Numbered nodes, because the order of a set of tickers changes with the hash seed.
     numbered = nx.from_scipy_sparse_array(link_matrix(graph))
     groups = nx.community.louvain_communities(numbered, resolution=resolution, seed=seed)
@@ -93,19 +119,22 @@ def communities(graph: nx.Graph, *, resolution: float = 1.0, seed: int = 0) -> p
 
 
 def modularity(graph: nx.Graph, groups: pd.Series) -> float:
-    """Share of links inside groups, less the share if stocks chose their partners at random.
+    """Share of positive links inside groups, less the share if partners were chosen at random.
 
-    A stock with no group counts as a group of its own. It is NaN if there is no link.
+    It is NaN if there is no such link.
 
     Examples
     --------
     >>> modularity(nx.Graph(["AB", "CD"]), pd.Series([0, 0, 1, 1], index=[*"ABCD"]))
     0.5
     """
-    links = link_matrix(graph).tocoo()
-    if not links.nnz:
+    graph = _positive_links(graph)
+    if not graph.number_of_edges():
         return np.nan
-    codes, names = pd.factorize(groups.reindex(list(graph)))
-    codes = np.where(codes < 0, len(names) + np.arange(len(codes)), codes)
-    expected = ((np.bincount(codes[links.row]) / links.nnz) ** 2).sum()
-    return float((codes[links.row] == codes[links.col]).mean() - expected)
+    return nx.community.modularity(graph, groups.groupby(groups).groups.values(), weight=None)
+
+
+def _positive_links(network: Network) -> nx.Graph:
+    graph = as_undirected(network)
+    negative = [(a, b) for a, b, link in graph.edges(data=True) if signed_weight(link) < 0]
+    return nx.restricted_view(graph, [], negative) if negative else graph

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import expect
+from stocknet_utils.common.results import Result, counts_table
 from stocknet_utils.networks.lasso import LassoPath
-from stocknet_utils.networks.signed import SignedNetwork
+from stocknet_utils.networks.signed import Network, SignedNetwork, as_signed
 
 SINGULAR_CASES = (
     "positive_to_negative",
@@ -19,7 +21,7 @@ SINGULAR_CASES = (
 
 
 @dataclass(frozen=True)
-class LinkCounts:
+class LinkCounts(Result):
     """Numbers of directed links. A pair that is linked both ways counts as two links.
 
     Attributes
@@ -38,13 +40,27 @@ class LinkCounts:
     unilateral: int
 
     @property
+    def summary(self) -> pd.DataFrame:
+        """The ``count`` of each kind of link."""
+        return counts_table(asdict(self))
+
+    @property
     def bilateral_pairs(self) -> int:
         """Pairs of stocks that are linked in both directions."""
         return (self.homogeneous + self.heterogeneous) // 2
 
 
-def count_links(network: SignedNetwork) -> LinkCounts:
+def count_links(network: Network) -> LinkCounts:
     """Count a network's links by sign and by what runs in the opposite direction.
+
+    Parameters
+    ----------
+    network : SignedNetwork or networkx.Graph
+        A link with no direction counts as an arrow each way.
+
+    Returns
+    -------
+    LinkCounts
 
     Examples
     --------
@@ -53,7 +69,7 @@ def count_links(network: SignedNetwork) -> LinkCounts:
     >>> counts.links, counts.negative, counts.bilateral_pairs
     (11, 4, 4)
     """
-    signs = network.matrix.sign()
+    signs = as_signed(network).matrix.sign()
     products = signs.multiply(signs.T).data
     positive, negative = int((signs.data > 0).sum()), int((signs.data < 0).sum())
     homogeneous, heterogeneous = int((products > 0).sum()), int((products < 0).sum())
@@ -62,12 +78,12 @@ def count_links(network: SignedNetwork) -> LinkCounts:
     return LinkCounts(links, positive, negative, homogeneous, heterogeneous, unilateral)
 
 
-def singular_links(before: SignedNetwork, after: SignedNetwork) -> dict[str, int]:
+def singular_links(before: Network, after: Network) -> dict[str, int]:
     """Count the links that flip sign or appear from one network to another.
 
     Parameters
     ----------
-    before, after : SignedNetwork
+    before, after : SignedNetwork or networkx.Graph
         Networks of the same stocks, usually at a penalty and at the next larger one.
 
     Returns
@@ -75,6 +91,7 @@ def singular_links(before: SignedNetwork, after: SignedNetwork) -> dict[str, int
     dict
         The count for each of ``SINGULAR_CASES``.
     """
+    before, after = as_signed(before), as_signed(after)
     if list(before.tickers) != list(after.tickers):
         raise InputError("The two networks must hold the same stocks in the same order.")
     # Each pair of an old and a new sign gives a different number.
@@ -122,6 +139,7 @@ def link_sweep(path: LassoPath, penalties: Iterable[float] | None = None) -> pd.
 
 def rising_penalties(path: LassoPath, penalties: Iterable[float] | None) -> list[float]:
     """The distinct penalties of a sweep, smallest first; by default the path's own."""
+    expect(path, LassoPath, "path", "lasso_path")
     grid = np.unique(np.fromiter(path.penalties if penalties is None else penalties, float))
     if not len(grid):
         raise InputError("A sweep needs at least one penalty.")
@@ -143,11 +161,7 @@ def stock_degrees(network: SignedNetwork) -> pd.DataFrame:
         By ticker: ``incoming`` (stocks in its regression) and ``outgoing`` (regressions that
         it appears in).
     """
-    linked = network.matrix != 0
-    return pd.DataFrame(
-        {"incoming": np.ravel(linked.sum(axis=1)), "outgoing": np.ravel(linked.sum(axis=0))},
-        index=network.tickers,
-    )
+    return network.summary[["incoming", "outgoing"]]
 
 
 def coefficient_paths(path: LassoPath, ticker: str, penalties: Iterable[float]) -> pd.DataFrame:

@@ -7,15 +7,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from stocknet_utils.common.inputs import Data, expect
+from stocknet_utils.common.results import Result, counts_table
 from stocknet_utils.networks.filtered import mst_edges
 from stocknet_utils.networks.lasso import LassoPath
-from stocknet_utils.networks.signed import SignedNetwork
+from stocknet_utils.networks.signed import Network, SignedNetwork, as_signed
 from stocknet_utils.structure.consistency import in_order
 from stocknet_utils.structure.links import rising_penalties
 
 
 @dataclass(frozen=True)
-class Overlap:
+class Overlap(Result):
     """The links of a tree that a network holds too.
 
     Attributes
@@ -28,23 +30,30 @@ class Overlap:
     tree_links: int
 
     @property
+    def summary(self) -> pd.DataFrame:
+        """The ``count`` of the tree's links that the network holds, and of those that it lacks."""
+        return counts_table({"shared": self.shared, "missed": self.tree_links - self.shared})
+
+    @property
     def share(self) -> float:
         """The share of the tree that the network holds."""
         return self.shared / self.tree_links
 
 
-def mst_overlap(
-    network: SignedNetwork, corr: pd.DataFrame | NDArray, *, absolute: bool = False
-) -> Overlap:
+def mst_overlap(network: Network, corr: Data, *, absolute: bool = False) -> Overlap:
     """Count the MST's pairs that are linked in the symmetric network B, with either sign.
 
     Parameters
     ----------
-    network : SignedNetwork
-    corr : DataFrame or ndarray of shape (n_stocks, n_stocks)
-        An array must be in the network's order.
+    network : SignedNetwork or networkx.Graph
+    corr : DataFrame or array of shape (n_stocks, n_stocks)
+        Or a Panel, for the correlations of its returns. An array follows the network's order.
     absolute : bool
         Build the tree on the sizes of the correlations, so that it can hold negative ones.
+
+    Returns
+    -------
+    Overlap
 
     Examples
     --------
@@ -52,6 +61,7 @@ def mst_overlap(
     >>> mst_overlap(toy_network(), toy_correlations())
     Overlap(shared=3, tree_links=4)
     """
+    network = as_signed(network)
     tree = _tree(in_order(corr, network.tickers), absolute)
     return Overlap(int(_held(network, tree).sum()), len(tree))
 
@@ -86,9 +96,16 @@ def tree_table(
 
 
 def overlap_sweep(
-    path: LassoPath, corr: pd.DataFrame | NDArray, penalties: Iterable[float] | None = None
+    path: LassoPath, corr: Data, penalties: Iterable[float] | None = None
 ) -> pd.DataFrame:
     """The overlap with both trees at each penalty; by default at the path's own.
+
+    Parameters
+    ----------
+    path : LassoPath
+    corr : DataFrame or array of shape (n_stocks, n_stocks)
+        As for :func:`mst_overlap`.
+    penalties : iterable of float, optional
 
     Returns
     -------
@@ -97,6 +114,7 @@ def overlap_sweep(
         the tree on their sizes (``shared_absolute``), and the number that a random network with
         as many linked pairs would share with either (``chance``).
     """
+    expect(path, LassoPath, "path", "lasso_path")
     matrix = in_order(corr, path.tickers)
     trees = [_tree(matrix, absolute) for absolute in (False, True)]
     grid = pd.Index(rising_penalties(path, penalties), name="penalty")

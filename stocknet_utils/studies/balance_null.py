@@ -4,24 +4,24 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from scipy import sparse
 
 from stocknet_utils.common.inputs import checked_count
 from stocknet_utils.common.parallel import map_seeded
+from stocknet_utils.common.results import Result
 from stocknet_utils.structure.balance import (
     frustration_index,
     shuffle_signs,
-    sign_matrix,
     walk_balance,
 )
 from stocknet_utils.structure.cliques import count_triangles
 from stocknet_utils.structure.frustration import Frustration, bound_frustration
+from stocknet_utils.structure.signs import Signs, sign_matrix
 from stocknet_utils.studies.nulls import p_value
 
 
 @dataclass(frozen=True, eq=False)
-class BalanceTest:
+class BalanceTest(Result):
     """Three measures of balance, as observed and under shuffled signs.
 
     Attributes
@@ -37,6 +37,23 @@ class BalanceTest:
     observed: pd.Series
     draws: pd.DataFrame
     frustration: Frustration
+
+    def __repr__(self) -> str:
+        return f"BalanceTest({len(self.draws)} shuffles)"
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """By measure: ``observed``, the shuffles' ``median`` and the ``p_value``.
+
+        Frustration is that of the best split into camps that was found.
+        """
+        columns = {"observed": self.observed, "median": self.draws.median()}
+        table = (
+            pd.DataFrame(columns)
+            .drop("frustration_lower")
+            .rename({"frustration_upper": "frustration"})
+        )
+        return table.assign(p_value=self.p_values)
 
     @property
     def p_values(self) -> pd.Series:
@@ -56,19 +73,21 @@ class BalanceTest:
         return pd.Series(values, name="p_value")
 
 
-def balance_test(
-    signs: ArrayLike | sparse.sparray, *, draws: int = 200, seed: int = 0, jobs: int = 1
-) -> BalanceTest:
+def balance_test(signs: Signs, *, draws: int = 200, seed: int = 0, jobs: int = 1) -> BalanceTest:
     """Ask whether the negative links lie where they keep the network balanced.
 
     Parameters
     ----------
-    signs : array of shape (n_stocks, n_stocks)
-        Symmetric, such as ``network.signs``.
+    signs : SignedNetwork, networkx.Graph or array of shape (n_stocks, n_stocks)
+        An array is symmetric, such as ``network.signs``.
     draws : int
         Shuffles. Each keeps the links and the number of each sign.
     seed, jobs : int
         The number of jobs never changes the result.
+
+    Returns
+    -------
+    BalanceTest
 
     Examples
     --------

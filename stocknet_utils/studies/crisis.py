@@ -9,9 +9,11 @@ import pandas as pd
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.parallel import map_seeded
-from stocknet_utils.data.panel import History
+from stocknet_utils.common.results import Result
+from stocknet_utils.data.panel import History, Panel
 from stocknet_utils.data.windows import (
     ShortHistoryError,
+    as_history,
     rows_in,
     too_few_stocks,
     window_at,
@@ -29,7 +31,7 @@ SERIES = ("returns", "without market")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CrisisTest:
+class CrisisTest(Result):
     """The result of :func:`crisis_test`.
 
     Attributes
@@ -60,6 +62,11 @@ class CrisisTest:
     usual_tree: nx.Graph
     usual_end: pd.Timestamp
 
+    @property
+    def summary(self) -> pd.DataFrame:
+        """The same as ``verdicts``."""
+        return self.verdicts
+
     def __repr__(self) -> str:
         return f"CrisisTest({self.start:%Y-%m-%d} to {self.end:%Y-%m-%d}, {self.n_spells} spells)"
 
@@ -70,7 +77,7 @@ class CrisisTest:
 
 
 def crisis_test(
-    history: History, *, around: Any = None, span: int | None = None, jobs: int = 1
+    history: History | Panel, *, around: Any = None, span: int | None = None, jobs: int = 1
 ) -> CrisisTest:
     """Set the MST of a crisis among those of all other spells of the same length.
 
@@ -90,6 +97,10 @@ def crisis_test(
         Returns in a spell. By default two months' or the named crisis's, and at least 20.
     jobs : int
 
+    Returns
+    -------
+    CrisisTest
+
     Examples
     --------
     >>> from stocknet_utils.data.panel import load_history
@@ -97,6 +108,7 @@ def crisis_test(
     >>> int(test.verdicts.loc[("returns", "tree_length"), "rank"])
     1
     """
+    history = as_history(history)
     dates, named = history.prices.index, _named_rows(history, around)
     if span is None:
         span = max(rows_in(history, months=2, least=20), len(named))

@@ -103,6 +103,16 @@ def direction_study(
     Each network has as many arrows as the truth, so a perfect method would find every one, and
     the right way only.
 
+    Parameters
+    ----------
+    n_stocks, n_days : int
+        The size of each market.
+    repeats : int
+        Markets of each shape.
+    scaling : {"standard", "paper"}
+    seed, jobs : int
+        The number of jobs never changes the result.
+
     Returns
     -------
     DataFrame

@@ -11,14 +11,16 @@ from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, ward
 from scipy.spatial.distance import squareform
 
-from stocknet_utils.common.inputs import checked_count, standardise
+from stocknet_utils.common.inputs import checked_count, refuse, standardise
 from stocknet_utils.common.parallel import map_seeded
-from stocknet_utils.data.panel import Panel
+from stocknet_utils.data.panel import History, Panel
+from stocknet_utils.data.windows import calendar_periods
 from stocknet_utils.embedding import stock_vectors as recipe
 from stocknet_utils.embedding.diffusion import diffusion_vectors
 from stocknet_utils.embedding.scores import agreement, cluster_scores, panel_labels
 from stocknet_utils.embedding.training import node2vec
 from stocknet_utils.embedding.tree import correlation_tree
+from stocknet_utils.embedding.vectors import as_vectors
 from stocknet_utils.networks.correlations import correlation
 from stocknet_utils.networks.transforms import damp_factors, normal_scores, remove_market
 
@@ -47,7 +49,7 @@ class ByWard:
 
 
 def score_methods(
-    periods: Mapping[str, Panel],
+    periods: History | Panel | Mapping[str, Panel],
     methods: Mapping[str, Method],
     *,
     seeds: int = 3,
@@ -56,7 +58,17 @@ def score_methods(
 ) -> pd.DataFrame:
     """The AMI of each method's clusters with the labels, with as many clusters as classes.
 
-    Methods whose name starts with "Ward" are clustered by Ward's rule, the others by K-means.
+    Parameters
+    ----------
+    periods : History, Panel or dict of Panel
+        With labels. A history is cut into its :func:`calendar_periods`.
+    methods : dict of callable
+        By name. Each takes returns and a seed, and gives an ``Embedding`` or a row of numbers a
+        stock. K-means clusters the rows, unless the method is wrapped in :class:`ByWard`.
+    seeds : int
+        Runs of each method in each period, with the seeds from ``seed`` on.
+    seed, jobs : int
+        The number of jobs never changes the result.
 
     Returns
     -------
@@ -70,6 +82,14 @@ def score_methods(
     >>> score_methods(periods, {WARD: RIVALS[WARD]})["level"].tolist()
     ['sector', 'industry', 'sub_industry']
     """
+    if isinstance(periods, History | Panel):
+        periods = (
+            calendar_periods(periods) if isinstance(periods, History) else {"all rows": periods}
+        )
+    if not isinstance(periods, Mapping) or not all(isinstance(p, Panel) for p in periods.values()):
+        refuse(periods, "periods", "a History, a Panel, or a dict of panels by name")
+    if not isinstance(methods, Mapping) or not all(map(callable, methods.values())):
+        refuse(methods, "methods", "a dict of functions by name")
     checked_count("seeds", seeds)
     shared = {name: (panel.returns, panel_labels(panel)) for name, panel in periods.items()}
     tasks = [
@@ -97,7 +117,7 @@ def _score(
 ) -> list[tuple[str, str, int, str, float]]:
     period, name, method, seed = task
     returns, labels = shared[period]
-    vectors = method(returns, seed)
+    vectors = as_vectors(method(returns, seed), f"The result of {name}")
     if isinstance(method, ByWard):
         amis = [_ward_ami(vectors, labels[level].dropna()) for level in labels]
     else:

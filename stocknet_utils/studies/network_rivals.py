@@ -1,6 +1,6 @@
 """The LASSO network beside the filtered graphs, all with the same number of links."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -12,12 +12,22 @@ import pandas as pd
 
 from stocknet_utils.common.blocks import default_block
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import checked_count, standardise
+from stocknet_utils.common.inputs import (
+    Data,
+    Labels,
+    as_returns,
+    as_sectors,
+    checked_count,
+    refuse,
+    standardise,
+)
 from stocknet_utils.common.parallel import map_seeded
+from stocknet_utils.common.results import Result
 from stocknet_utils.embedding.scores import agreement
 from stocknet_utils.networks.by_name import Filter, apply_filter
 from stocknet_utils.networks.filtered import planar_size
 from stocknet_utils.networks.lasso import lasso_network
+from stocknet_utils.networks.signed import Network, as_undirected, signed_weight
 from stocknet_utils.networks.similarities import Measure, similarity
 from stocknet_utils.networks.transforms import remove_market
 from stocknet_utils.structure.centrality import degree, hub_share
@@ -52,7 +62,7 @@ _FILTERS_OF_SIZE: dict[Size, tuple[Filter, ...]] = {
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Comparison(Result):
     """Several networks of the same stocks, side by side.
 
     Attributes
@@ -73,9 +83,12 @@ class Comparison:
     degrees: pd.DataFrame
     communities: pd.DataFrame
 
+    def __repr__(self) -> str:
+        return f"Comparison({', '.join(map(str, self.summary.index))})"
+
 
 def rival_networks(
-    returns: pd.DataFrame,
+    returns: Data,
     *,
     size: Size = "planar",
     measure: Measure = "pearson",
@@ -86,7 +99,7 @@ def rival_networks(
 
     Parameters
     ----------
-    returns : DataFrame of shape (n_days, n_stocks)
+    returns : Panel, DataFrame or array of shape (n_days, n_stocks)
     size : {"planar", "tree"}
         3N - 6 links, with the PMFG and TMFG, or N - 1, with the MST.
     measure, denoised
@@ -94,12 +107,18 @@ def rival_networks(
     market_removed : bool
         Applies to all, the LASSO included.
 
+    Returns
+    -------
+    dict of networkx.Graph
+        By name. All are undirected, and sizes count linked pairs.
+
     Examples
     --------
     >>> returns = pd.DataFrame(np.random.default_rng(0).normal(size=(50, 8)))
     >>> {name: graph.size() for name, graph in rival_networks(returns, size="tree").items()}
     {'LASSO': 7, 'Threshold': 7, 'Neighbours': 7, 'MST': 7}
     """
+    returns = as_returns(returns)
     if size not in _FILTERS_OF_SIZE:
         raise InputError(f"size must be 'planar' or 'tree', not {size!r}.")
     if market_removed:
@@ -113,9 +132,22 @@ def rival_networks(
 
 
 def compare_networks(
-    graphs: dict[str, nx.Graph], sectors: pd.Series | None = None, *, seed: int = 0
+    graphs: Mapping[str, Network], sectors: Labels | None = None, *, seed: int = 0
 ) -> Comparison:
     """Measure shared links, sector purity, communities and hubs of any graphs of the same stocks.
+
+    Parameters
+    ----------
+    graphs : dict of SignedNetwork or networkx.Graph
+        By name. Sizes count linked pairs.
+    sectors : Series, DataFrame or Panel, optional
+        Labels by ticker.
+    seed : int
+        Of the search for communities.
+
+    Returns
+    -------
+    Comparison
 
     Examples
     --------
@@ -123,15 +155,18 @@ def compare_networks(
     >>> compare_networks(graphs).overlap.loc["path", "star"].item()
     0.2
     """
+    if not isinstance(graphs, Mapping):
+        refuse(graphs, "graphs", "a dict of networks by name")
+    graphs = {name: as_undirected(graph) for name, graph in graphs.items()}
     if len({frozenset(graph) for graph in graphs.values()}) != 1:
         raise InputError("Give one or more graphs, all of the same stocks.")
     degrees = pd.DataFrame({name: degree(graph) for name, graph in graphs.items()})
     groups = pd.DataFrame({name: communities(graph, seed=seed) for name, graph in graphs.items()})
-    labels = (pd.Series() if sectors is None else sectors).reindex(groups.index)
+    labels = pd.Series(as_sectors(sectors, groups.index)).reindex(groups.index)
     summary = [
         {
             "links": degrees[name].sum() // 2,
-            "negative": sum(weight < 0 for *_, weight in graph.edges(data="weight", default=0)),
+            "negative": sum(signed_weight(link) < 0 for *_, link in graph.edges(data=True)),
             "isolated": (degrees[name] == 0).sum(),
             "purity": sector_purity(graph, labels),
             "communities": (groups[name].value_counts() > 1).sum(),
@@ -150,7 +185,7 @@ def compare_networks(
 
 
 def split_half_stability(
-    returns: pd.DataFrame,
+    returns: Data,
     *,
     size: Size = "planar",
     measure: Measure = "pearson",
@@ -167,6 +202,18 @@ def split_half_stability(
     cannot agree with itself, as it does between bootstrap samples. Each half is a short sample:
     the figures rank the methods, and understate the stability of a network built from all rows.
 
+    Parameters
+    ----------
+    returns : Panel, DataFrame or array of shape (n_days, n_stocks)
+    size, measure, market_removed, denoised
+        As for :func:`rival_networks`.
+    splits : int
+        How often the rows are dealt.
+    block : int, optional
+        Consecutive rows that stay together; by default the cube root of their number.
+    seed, jobs : int
+        The number of jobs never changes the result.
+
     Returns
     -------
     DataFrame by network and split
@@ -179,6 +226,7 @@ def split_half_stability(
     >>> split_half_stability(returns, size="tree", splits=2).shape
     (8, 3)
     """
+    returns = as_returns(returns)
     standardise(returns)
     block = default_block(len(returns)) if block is None else block
     if len(returns) < 8 or not 1 <= block <= len(returns) // 2:
@@ -219,8 +267,14 @@ def _compare_halves(
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
-def compare_measures(returns: pd.DataFrame, sectors: pd.Series | None = None) -> pd.DataFrame:
+def compare_measures(returns: Data, sectors: Labels | None = None) -> pd.DataFrame:
     """Every filter on every similarity, with and without the market and denoising.
+
+    Parameters
+    ----------
+    returns : Panel, DataFrame or array of shape (n_days, n_stocks)
+    sectors : Series, DataFrame or Panel, optional
+        Labels by ticker.
 
     Returns
     -------
@@ -236,7 +290,8 @@ def compare_measures(returns: pd.DataFrame, sectors: pd.Series | None = None) ->
     >>> compare_measures(returns).loc["Rank"].shape[1]
     3
     """
-    labels = pd.Series() if sectors is None else sectors
+    returns = as_returns(returns)
+    labels = pd.Series(as_sectors(sectors, returns.columns))
     series = {False: returns, True: remove_market(returns)}
     sizes = {returns.shape[1] - 1, planar_size(returns.shape[1])}
     lassos = {

@@ -9,9 +9,19 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import checked_count, standardise
+from stocknet_utils.common.inputs import (
+    Data,
+    Labels,
+    Market,
+    as_prices,
+    as_sectors,
+    checked_count,
+    refuse,
+    standardise,
+)
 from stocknet_utils.common.parallel import map_seeded
-from stocknet_utils.data.panel import log_returns
+from stocknet_utils.common.results import Result
+from stocknet_utils.data.market import log_returns
 from stocknet_utils.networks.correlations import correlation_array
 from stocknet_utils.networks.lasso import Scaling, lasso_network
 from stocknet_utils.structure.cliques import count_triangles
@@ -32,7 +42,7 @@ STATISTICS = (
 
 
 @dataclass(frozen=True, eq=False)
-class NullTest:
+class NullTest(Result):
     """Statistics of the real network, and of the networks of null markets. All are shares.
 
     Attributes
@@ -45,6 +55,9 @@ class NullTest:
 
     observed: pd.DataFrame
     draws: pd.DataFrame
+
+    def __repr__(self) -> str:
+        return f"NullTest({self.observed.shape[1]} statistics, {len(self.draws):,} null networks)"
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -86,13 +99,21 @@ def p_value(observed: float, draws: ArrayLike, *, side: str = "both") -> float:
     side : {"both", "high", "low"}
         Which values count as extreme. "both" doubles the smaller of the other two.
 
+    Returns
+    -------
+    float
+
     Examples
     --------
     >>> p_value(10, [1, 2, 3], side="high"), p_value(10, [1, 2, 3])
     (0.25, 0.5)
     """
+    if not isinstance(observed, int | float | np.number):
+        refuse(observed, "observed", "a number")
     if side not in ("both", "high", "low"):
         raise InputError(f"side must be 'both', 'high' or 'low', not {side!r}.")
+    if np.ndim(draws) != 1:
+        refuse(draws, "draws", "a list of numbers")
     values = np.asarray(draws, dtype=float)
     values = values[~np.isnan(values)]
     if np.isnan(observed) or not len(values):
@@ -104,7 +125,7 @@ def p_value(observed: float, draws: ArrayLike, *, side: str = "both") -> float:
 
 
 def null_prices(
-    prices: pd.DataFrame, null: str = "shuffled", *, seed: int | np.random.Generator = 0
+    prices: Data, null: str = "shuffled", *, seed: int | np.random.Generator = 0
 ) -> pd.DataFrame:
     """Draw a market like the given one, in which no stock is linked to another.
 
@@ -112,7 +133,7 @@ def null_prices(
 
     Parameters
     ----------
-    prices : DataFrame of shape (n_days, n_stocks)
+    prices : Panel, DataFrame or array of shape (n_days, n_stocks)
     null : {"shuffled", "walks", "market"}
         ``"shuffled"`` puts each stock's log returns in an order of its own, which keeps its
         drift and so its last price. ``"walks"`` draws independent normal log returns with mean
@@ -120,12 +141,17 @@ def null_prices(
         shuffles only the residuals.
     seed : int or numpy.random.Generator
 
+    Returns
+    -------
+    DataFrame of shape (n_days, n_stocks)
+
     Examples
     --------
     >>> prices = pd.DataFrame({"A": [1, 2, 6, 3], "B": [5, 4, 8, 7]})
     >>> null_prices(prices).iloc[-1].round(6).tolist()
     [3.0, 7.0]
     """
+    prices = as_prices(prices)
     _check_nulls([null])
     levels = _NullMarket.of(prices).draw(null, np.random.default_rng(seed))["levels"]
     return pd.DataFrame(levels, prices.index, prices.columns)
@@ -165,9 +191,9 @@ def network_statistics(
 
 
 def null_test(
-    prices: pd.DataFrame,
+    prices: Data,
     *,
-    sectors: pd.Series | None = None,
+    sectors: Labels | None = None,
     links: int | None = None,
     scalings: Mapping[str, Scaling] = SCALINGS,
     nulls: Sequence[str] = NULLS,
@@ -182,9 +208,9 @@ def null_test(
 
     Parameters
     ----------
-    prices : DataFrame of shape (n_days, n_stocks)
-    sectors : Series, optional
-        Labels by ticker.
+    prices : Panel, DataFrame or array of shape (n_days, n_stocks)
+    sectors : Series, DataFrame or Panel, optional
+        Labels by ticker. By default the panel's.
     links : int, optional
         Directed links in every network; by default paper 1's 2(3N − 6).
     scalings : mapping
@@ -197,6 +223,10 @@ def null_test(
     seed, jobs : int
         The number of jobs never changes the result.
 
+    Returns
+    -------
+    NullTest
+
     Examples
     --------
     >>> from stocknet_utils.data.simulated import simulate_market
@@ -204,6 +234,10 @@ def null_test(
     >>> test.summary.loc[("returns", "negative correlations", "shuffled"), "verdict"]
     'below'
     """
+    if sectors is None and isinstance(prices, Market):
+        sectors = prices
+    prices = as_prices(prices)
+    sectors = as_sectors(sectors, prices.columns)
     _check_nulls(nulls)
     if not scalings or not set(scalings) <= set(SCALINGS):
         raise InputError(f"scalings takes the series 'levels' and 'returns', not {list(scalings)}.")
@@ -262,11 +296,6 @@ class _NullMarket:
     @classmethod
     def of(cls, prices: pd.DataFrame) -> "_NullMarket":
         standardise(prices)  # names a stock with gaps or text
-        if (faulty := (prices <= 0).any()).any():
-            raise InputError(
-                f"{faulty.idxmax()} has a price of zero or less. Null markets are drawn from "
-                "prices, not from returns."
-            )
         returns = log_returns(prices)
         standardised, deviations = standardise(returns)
         market = standardised.mean(axis=1)

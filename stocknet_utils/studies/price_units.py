@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import Data, as_prices
+from stocknet_utils.common.results import Result
 from stocknet_utils.networks.lasso import Scaling, lasso_network
 
 _SCALINGS: tuple[Scaling, ...] = ("paper", "standard")
 
 
 @dataclass(frozen=True, eq=False)
-class PretendSplit:
+class PretendSplit(Result):
     """What a change of one stock's units does under each scaling.
 
     Attributes
@@ -32,6 +34,14 @@ class PretendSplit:
     changes: pd.DataFrame
     stocks: pd.DataFrame
 
+    def __repr__(self) -> str:
+        return f"PretendSplit({self.ticker}, {len(self.changes.index.unique('ratio'))} ratios)"
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """The same as ``changes``."""
+        return self.changes
+
     @property
     def rank_correlations(self) -> pd.Series:
         """By scaling, Spearman's correlation of incoming links with the price's deviation."""
@@ -39,7 +49,7 @@ class PretendSplit:
 
 
 def pretend_split(
-    prices: pd.DataFrame,
+    prices: Data,
     ticker: str | None = None,
     *,
     ratios: Sequence[float] = (1, 2, 3, 5, 10, 20, 50, 100),
@@ -51,13 +61,17 @@ def pretend_split(
 
     Parameters
     ----------
-    prices : DataFrame of shape (n_days, n_stocks)
+    prices : Panel, DataFrame or array of shape (n_days, n_stocks)
     ticker : str, optional
         By default the stock with the most incoming links under the paper's scaling.
     ratios : sequence of float
         10 is a ten-for-one split, and 0.1 the reverse.
     links : int, optional
         Directed links before the split, which fixes each scaling's penalty.
+
+    Returns
+    -------
+    PretendSplit
 
     Examples
     --------
@@ -66,6 +80,7 @@ def pretend_split(
     >>> (split.changes["lost"] > 0).droplevel("ratio").to_dict()
     {'paper': True, 'standard': False}
     """
+    prices = as_prices(prices)
     if not len(ratios) or not all(0 < ratio < np.inf for ratio in ratios):
         raise InputError(f"Split ratios must be positive numbers, not {list(ratios)}.")
     if ticker is not None and ticker not in prices.columns:

@@ -11,14 +11,16 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import as_frame
 from stocknet_utils.common.parallel import map_seeded
-from stocknet_utils.data.panel import log_returns
+from stocknet_utils.common.results import Result
+from stocknet_utils.data.market import log_returns
 from stocknet_utils.data.simulated import simulate_market
 from stocknet_utils.networks.correlations import correlation
 from stocknet_utils.networks.filtered import knn_graph, mst, threshold_graph, tmfg
 from stocknet_utils.networks.lasso import lasso_network, lasso_path
 from stocknet_utils.networks.planar import pmfg
-from stocknet_utils.networks.signed import SignedNetwork
+from stocknet_utils.networks.signed import SignedNetwork, as_signed
 from stocknet_utils.networks.similarities import similarity
 
 NETWORKS = (
@@ -35,7 +37,7 @@ PENALTIES = tuple(np.geomspace(0.6, 0.04, 25))
 
 
 @dataclass(frozen=True, eq=False)
-class Recovery:
+class Recovery(Result):
     """The scores of :func:`score_links`, each a mean over the simulated markets.
 
     Attributes
@@ -52,6 +54,15 @@ class Recovery:
     by_network: pd.DataFrame
     true_links: float
     true_negative: float
+
+    def __repr__(self) -> str:
+        networks = self.by_network.index.unique("network")
+        return f"Recovery({len(networks)} networks, {self.true_links:.0f} true links)"
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """The same as ``by_network``."""
+        return self.by_network
 
 
 def score_links(network: SignedNetwork | nx.Graph, precision: pd.DataFrame) -> dict[str, float]:
@@ -79,16 +90,13 @@ def score_links(network: SignedNetwork | nx.Graph, precision: pd.DataFrame) -> d
     >>> scores["recall"], scores["signed_recall"]
     (1.0, 0.5)
     """
-    tickers = network.tickers if isinstance(network, SignedNetwork) else pd.Index(list(network))
-    if set(tickers) != set(precision.index) or not precision.index.equals(precision.columns):
+    network, precision = as_signed(network), as_frame(precision, "precision", "a DataFrame")
+    if set(network.tickers) != set(precision.index) or not precision.index.equals(
+        precision.columns
+    ):
         raise InputError("The network and the precision matrix must hold the same stocks.")
-    if isinstance(network, SignedNetwork):
-        order = tickers.get_indexer(precision.index)
-        found = network.signs.toarray()[np.ix_(order, order)]
-    else:
-        weights = nx.to_numpy_array(network, nodelist=list(precision.index))
-        found = np.sign(np.sign(weights) + np.sign(weights.T))
-    return _scores(found, _true_signs(precision))
+    order = network.tickers.get_indexer(precision.index)
+    return _scores(network.signs.toarray()[np.ix_(order, order)], _true_signs(precision))
 
 
 def recovery_study(
@@ -119,6 +127,10 @@ def recovery_study(
         Markets drawn for each length.
     seed, jobs : int
         The number of jobs never changes the result.
+
+    Returns
+    -------
+    Recovery
 
     Examples
     --------

@@ -7,10 +7,13 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.parallel import map_seeded
-from stocknet_utils.data.panel import History
+from stocknet_utils.common.results import Result
+from stocknet_utils.data.panel import History, Panel
 from stocknet_utils.data.windows import (
     USUAL_MIN_SPAN,
+    as_history,
     rows_in,
     too_few_stocks,
     window_at,
@@ -21,7 +24,7 @@ from stocknet_utils.embedding.stock_vectors import embed_stocks
 from stocknet_utils.networks.correlations import correlation
 from stocknet_utils.networks.filtered import mst
 from stocknet_utils.networks.lasso import lasso_network
-from stocknet_utils.networks.signed import SignedNetwork
+from stocknet_utils.networks.signed import SignedNetwork, as_undirected
 from stocknet_utils.networks.transforms import remove_market
 from stocknet_utils.structure.centrality import hub_share
 from stocknet_utils.structure.cliques import count_triangles
@@ -45,7 +48,7 @@ class Snapshot:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class RollingNetworks:
+class RollingNetworks(Result):
     """The result of :func:`rolling_networks`.
 
     Attributes
@@ -65,6 +68,11 @@ class RollingNetworks:
     step: int
     penalty: float
     _rows: tuple[int, ...]
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """The same as :attr:`measures`."""
+        return self.measures
 
     def __repr__(self) -> str:
         return f"RollingNetworks({len(self.snapshots)} windows of {self.span} rows)"
@@ -147,7 +155,7 @@ class RollingNetworks:
 
 
 def rolling_networks(
-    history: History,
+    history: History | Panel,
     *,
     span: int | None = None,
     step: int | None = None,
@@ -173,6 +181,10 @@ def rolling_networks(
         Remove the market's move from each window's returns first.
     jobs : int
 
+    Returns
+    -------
+    RollingNetworks
+
     Examples
     --------
     >>> from stocknet_utils.data.panel import load_history
@@ -182,6 +194,7 @@ def rolling_networks(
     >>> rolling.measures["survival"].notna().tolist()
     [False, False, True, True]
     """
+    history = as_history(history)
     span = rows_in(history, months=6, least=USUAL_MIN_SPAN) if span is None else span
     step = rows_in(history, months=1) if step is None else step
     purpose = "Following a network through time"
@@ -202,7 +215,7 @@ def rolling_networks(
 
 
 def rolling_embeddings(
-    history: History, *, span: int | None = None, seed: int = 0, jobs: int = 1
+    history: History | Panel, *, span: int | None = None, seed: int = 0, jobs: int = 1
 ) -> pd.DataFrame:
     """Embed the stocks in windows that do not overlap, and align the embeddings.
 
@@ -226,6 +239,7 @@ def rolling_embeddings(
     >>> len(aligned.index.unique("period"))
     2
     """
+    history = as_history(history)
     if span is None:
         n_returns = len(history.prices) - 1
         parts = max(4, round(n_returns / history.rows_per_year))
@@ -242,6 +256,10 @@ def rolling_embeddings(
 def tree_measures(tree: nx.Graph) -> dict[str, float]:
     """Three measures of how concentrated a spanning tree is.
 
+    Parameters
+    ----------
+    tree : networkx.Graph
+
     Returns
     -------
     dict
@@ -256,6 +274,9 @@ def tree_measures(tree: nx.Graph) -> dict[str, float]:
     >>> {name: round(value, 2) for name, value in tree_measures(star).items()}
     {'tree_length': 0.8, 'hub_share': 0.5, 'tree_steps': 1.5}
     """
+    tree = as_undirected(tree)
+    if len(tree) < 2 or not nx.is_tree(tree):
+        raise InputError("These measures need a tree, such as mst(correlations).")
     n, steps = len(tree), 0
     below = dict.fromkeys(tree, 1)
     # A link lies on the path of every pair that it separates.
@@ -284,7 +305,7 @@ def _snapshot(
     returns = remove_market(panel.returns) if without_market else panel.returns
     network, tree = lasso_network(returns, penalty), mst(correlation(returns))
     counts = count_links(network)
-    sectors = panel.stocks[panel.levels[0]] if panel.levels else pd.Series(dtype=object)
+    sectors = pd.Series(panel.sectors)
     measures = {
         "stocks": len(tree),
         "volatility": market_volatility(panel.returns, history.rows_per_year),

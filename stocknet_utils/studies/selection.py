@@ -14,6 +14,7 @@ from stocknet_utils.common.blocks import block_subsample, checked_block, resampl
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import Data, as_returns, checked_count, standardise, stocks_of
 from stocknet_utils.common.parallel import map_seeded
+from stocknet_utils.common.results import Result
 from stocknet_utils.networks.correlations import correlation_array
 from stocknet_utils.networks.lasso import lasso_path
 from stocknet_utils.networks.signed import SignedNetwork
@@ -28,7 +29,7 @@ _MOST_LINKS_A_STOCK = 60
 
 
 @dataclass(frozen=True, eq=False)
-class PenaltyChoice:
+class PenaltyChoice(Result):
     """A chosen penalty, with the evidence for it.
 
     Attributes
@@ -49,6 +50,11 @@ class PenaltyChoice:
     curve: pd.DataFrame
     at_edge: bool
     threshold: float | None
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """The same as ``curve``."""
+        return self.curve
 
     @property
     def penalty(self) -> float:
@@ -95,7 +101,7 @@ def select_penalty(
 
     Parameters
     ----------
-    returns : DataFrame of shape (n_days, n_stocks)
+    returns : Panel, DataFrame or array of shape (n_days, n_stocks)
         Price levels are refused.
     method : {"stars", "ebic", "cv"}
         ``"stars"``: the smallest penalty down to which two subsamples disagree, on average, about
@@ -119,6 +125,10 @@ def select_penalty(
         each side of a fold. By default the cube root of the number of rows.
     seed, jobs : int
         The number of jobs never changes the result.
+
+    Returns
+    -------
+    PenaltyChoice
 
     Examples
     --------

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,13 @@ from stocknet_utils.common.blocks import block_indices, checked_block, resampled
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import Data, as_returns, checked_count, standardise, stocks_of
 from stocknet_utils.common.parallel import map_seeded
+from stocknet_utils.common.results import Result
 from stocknet_utils.networks.lasso import lasso_network
 from stocknet_utils.networks.signed import SignedNetwork
 
 
 @dataclass(frozen=True, eq=False)
-class LinkStability:
+class LinkStability(Result):
     """A network, with the fate of its links in bootstrap samples.
 
     Attributes
@@ -39,6 +41,16 @@ class LinkStability:
     either: sparse.csr_array
     draws: int
     block: int
+
+    def __repr__(self) -> str:
+        return (
+            f"LinkStability({self.network.n_links} links, {self.stable_network().n_links} stable)"
+        )
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """The same as :attr:`links`."""
+        return self.links
 
     @cached_property
     def links(self) -> pd.DataFrame:
@@ -81,6 +93,7 @@ def link_stability(
     penalty: float | None = None,
     *,
     links: int | None = None,
+    pairs: int | None = None,
     draws: int = 200,
     block: int | None = None,
     seed: int = 0,
@@ -93,19 +106,23 @@ def link_stability(
 
     Parameters
     ----------
-    returns : DataFrame of shape (n_days, n_stocks)
+    returns : Panel, DataFrame or array of shape (n_days, n_stocks)
         Price levels are refused.
     penalty : float, optional
         Held fixed in every sample.
-    links : int, optional
-        In place of a penalty, the number of directed links of every sample's network. With
-        neither, it is paper 1's 2(3N − 6).
+    links, pairs : int, optional
+        In place of a penalty, the number of arrows, or of linked pairs, in every sample's
+        network. With none of the three, it is paper 1's 2(3N − 6) arrows.
     draws : int
         Bootstrap samples.
     block : int, optional
         Consecutive rows that stay together; by default the cube root of their number.
     seed, jobs : int
         The number of jobs never changes the result.
+
+    Returns
+    -------
+    LinkStability
 
     Examples
     --------
@@ -123,8 +140,9 @@ def link_stability(
             f"Blocks of {block} rows leave every sample nearly the same as the {len(values)} rows "
             f"of the data, so every link would look stable. Use at most {len(values) // 2}."
         )
-    network = replace(lasso_network(returns, penalty, links=links), stocks=stocks)
-    shared = values, block, penalty, links
+    size: dict[str, Any] = {"penalty": penalty, "links": links, "pairs": pairs}
+    network = replace(lasso_network(returns, **size), stocks=stocks)
+    shared = values, block, size
     samples = map_seeded(_one_sample, shared, draws, seed=seed, jobs=jobs, label="Bootstrap")
     targets, sources, signs, alone = np.concatenate(samples, axis=1)
 
@@ -138,12 +156,12 @@ def link_stability(
 
 
 def _one_sample(
-    shared: tuple[NDArray, int, float | None, int | None], _: int, rng: np.random.Generator
+    shared: tuple[NDArray, int, dict[str, Any]], _: int, rng: np.random.Generator
 ) -> NDArray[np.int32]:
     """For each arrow: its target, its source, its sign, and whether its reverse is absent."""
-    values, block, penalty, links = shared
+    values, block, size = shared
     sample = resampled(values, block_indices(len(values), block, rng))
-    arrows = lasso_network(sample, penalty, links=links, threads=1).matrix.tocoo()
+    arrows = lasso_network(sample, **size, threads=1).matrix.tocoo()
     targets, sources = sample.columns.to_numpy()[np.array(arrows.coords)]
     n = values.shape[1]
     alone = ~np.isin(sources * n + targets, targets * n + sources)

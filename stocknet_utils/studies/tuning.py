@@ -10,12 +10,15 @@ import numpy as np
 import pandas as pd
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import Labels, as_labels
 from stocknet_utils.common.parallel import map_seeded
+from stocknet_utils.common.results import Result
 from stocknet_utils.data.panel import Panel
-from stocknet_utils.embedding.hyperparameters import PAPER_POINT, Point, check_settings
+from stocknet_utils.embedding.hyperparameters import PAPER_POINT, Point, check_settings, describe
 from stocknet_utils.embedding.scores import cluster_scores, scorable_levels
 from stocknet_utils.embedding.training import Engine, node2vec
 from stocknet_utils.embedding.tree import correlation_tree
+from stocknet_utils.networks.signed import Network, as_undirected
 
 Grid = Mapping[Any, Sequence[float]]
 
@@ -34,7 +37,7 @@ _SCORES = ["v_measure", "chance", "ami"]
 
 
 @dataclass(frozen=True, eq=False)
-class Tuning:
+class Tuning(Result):
     """The scores of a scan.
 
     Attributes
@@ -46,6 +49,14 @@ class Tuning:
     """
 
     runs: pd.DataFrame
+
+    def __repr__(self) -> str:
+        return f"Tuning({self.runs['point'].nunique()} points, best {describe(self.best)})"
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """The same as :attr:`table`."""
+        return self.table
 
     @property
     def table(self) -> pd.DataFrame:
@@ -89,8 +100,8 @@ class Tuning:
 
 
 def tune_node2vec(
-    graph: nx.Graph,
-    labels: pd.DataFrame,
+    graph: Network,
+    labels: Labels,
     *,
     grid: Grid | None = None,
     seeds: int = 3,
@@ -102,9 +113,9 @@ def tune_node2vec(
 
     Parameters
     ----------
-    graph : networkx.Graph
+    graph : SignedNetwork or networkx.Graph
         As for `node2vec`; it must have no negative weight and no isolated node.
-    labels : DataFrame
+    labels : Panel, DataFrame or Series
         By ticker, one column a level. K-means looks for as many clusters as a level has classes.
     grid : mapping, optional
         The values to try for any of ``walk_length``, ``walks_per_node``, ``p``, ``q``, ``window``
@@ -115,6 +126,10 @@ def tune_node2vec(
     seed, jobs : int
         The number of processes does not change the result.
 
+    Returns
+    -------
+    Tuning
+
     Examples
     --------
     >>> labels = pd.DataFrame({"sector": ["oil"] * 5 + ["tech"] * 5})
@@ -122,6 +137,8 @@ def tune_node2vec(
     >>> tuning.table["v_measure"].round(2).tolist()
     [1.0, 1.0]
     """
+    graph = as_undirected(graph)
+    labels = as_labels(labels, graph)
     choices = {name: [value] for name, value in PAPER_POINT.items()}
     for name, values in (DEFAULT_GRID if grid is None else grid).items():
         if name not in choices:

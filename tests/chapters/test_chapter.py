@@ -79,3 +79,44 @@ def test_text_stays_text_in_tables_files_and_figures(tmp_path):
     figure, axes = subplots()
     axes.set_title(literal(r"$\nonsense$ 三星"))
     assert render_figure(figure, None).startswith(b"\x89PNG")
+
+
+def run_cells(namespace, *cells):
+    for cell in cells:
+        namespace["In"].append(cell)
+        exec(cell, namespace)
+    return namespace["chapter"].params
+
+
+def test_the_set_up_can_be_run_again_after_a_parameters_name_is_reused():
+    namespace = {"In": [""], "Chapter": Chapter}
+    defaults = "seed = 0\nresults = None\npenalty = None"
+    set_up = "chapter = Chapter('similarity', globals())"
+    first = run_cells(namespace, defaults, set_up)
+    assert run_cells(namespace, "results = {'a': chapter}\nwindow = len(In)", set_up) == first
+    assert run_cells(namespace, defaults.replace("0", "2 + 3"), set_up).seed == 5
+    assert run_cells(namespace, "penalty = 0.3", set_up).penalty == 0.3
+
+
+def test_a_chapter_takes_its_number_from_the_contents(tmp_path, monkeypatch):
+    for folder in ("book", "notebooks"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "_config.yml").write_text("stocknet:")
+    (tmp_path / "_toc.yml").write_text(
+        "parts:\n"
+        "- {numbered: 1, chapters: [file: book/prose]}\n"
+        "- {chapters: [file: notebooks/00-aside]}\n"
+        "- {numbered: 1, chapters: [file: notebooks/16-portfolios, file: notebooks/mine.ipynb]}\n"
+    )
+    monkeypatch.chdir(tmp_path / "notebooks")
+    labels = [Chapter(name, {})._label("Table", "a") for name in ("portfolios", "mine", "aside")]
+    assert labels == ["Table 2.1", "Table 3.1", "Table 1"]
+
+
+def test_a_saved_figure_embeds_truetype_fonts(tmp_path):
+    figure, axes = subplots()
+    axes.set_title("Penalty λ")
+    render_figure(figure, tmp_path / "figure.pdf")
+    content = (tmp_path / "figure.pdf").read_bytes()
+    assert b"/FontFile2" in content
+    assert b"/Type3" not in content

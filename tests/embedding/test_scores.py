@@ -112,9 +112,9 @@ def test_levels_that_tell_nothing_are_dropped():
 
 def test_bad_input_is_refused():
     vectors, labels = noisy_classes([3, 3], 0.1)
-    with pytest.raises(InputError, match="table of labels"):
+    with pytest.raises(InputError, match="needs labels"):
         cluster_scores(vectors, labels[[]])
-    with pytest.raises(InputError, match="Fewer than two"):
+    with pytest.raises(InputError, match="none of these is a ticker"):
         cluster_scores(vectors, labels.reset_index(drop=True))
     vectors.loc["S4", 0] = np.nan
     with pytest.raises(InputError, match="S4"):

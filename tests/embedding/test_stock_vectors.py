@@ -44,6 +44,6 @@ def test_a_stock_with_no_link_is_tied_to_its_closest(returns):
 def test_transforms(returns):
     market = ((returns - returns.mean()) / returns.std()).mean(axis=1)
     assert remove_market(returns).corrwith(market).abs().max() < 1e-12
-    pd.testing.assert_frame_equal(normal_scores(np.exp(50 * returns)), normal_scores(returns))
+    pd.testing.assert_frame_equal(normal_scores(np.expm1(50 * returns)), normal_scores(returns))
     before, after = (np.linalg.svd(damp_factors(returns, n), compute_uv=False) for n in (0, 2))
     np.testing.assert_allclose(after, np.r_[(before[:2] * before[2]) ** 0.5, before[2:]])

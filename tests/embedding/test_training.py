@@ -118,8 +118,7 @@ def test_extreme_graphs_give_finite_vectors(graph, dim):
 @pytest.mark.parametrize(
     ("graph", "options", "message"),
     [
-        (nx.DiGraph([(0, 1)]), {}, "undirected"),
-        (pd.DataFrame(np.eye(2)), {}, "networkx graph"),
+        (pd.DataFrame(np.eye(2)), {}, "networkx Graph"),
         (nx.empty_graph(3), {"isolated": "drop"}, "no link"),
         (nx.Graph([("A", "B", {"weight": -1})]), {"negative": "drop"}, "no link"),
         (nx.Graph([("A", "B", {"weight": np.nan})]), {}, "A and B .* finite"),

@@ -129,7 +129,6 @@ def test_a_constant_or_missing_series_is_named(build, value):
     ("spoil", "cause"),
     [
         (lambda corr: returns_of(6), "same tickers"),
-        (lambda corr: corr.to_numpy(), "DataFrame"),
         (lambda corr: corr.iloc[::-1], "same order"),
         (lambda corr: corr * 1e-4, "Covariances"),
         (lambda corr: 1 - corr, "distances"),

@@ -56,16 +56,18 @@ def test_removing_the_market_removes_the_common_correlation():
 
 def test_mutual_information_equals_scikit_learn_across_batches(monkeypatch):
     monkeypatch.setattr(module, "_COUNTS_AT_ONCE", 5 * 12 * 4**2)
-    returns = two_sectors()
+    returns = two_sectors()[:64]  # which makes four bins
     quartiles = returns.apply(pd.qcut, q=4, labels=False)
-    table = mutual_information(returns, bins=4)
+    table = mutual_information(returns)
     for a, b in product(returns.columns[::2], returns):
         assert table.loc[a, b] == pytest.approx(mutual_info_score(quartiles[a], quartiles[b]))
 
 
 def test_mutual_information_sees_a_curve_that_correlation_misses():
-    x = np.linspace(-1, 1, 300)
-    returns = pd.DataFrame({"x": x, "square": x**2, "noise": np.random.default_rng(0).random(300)})
+    x = np.random.default_rng(1).permutation(np.linspace(-1, 1, 300))
+    returns = pd.DataFrame(
+        {"x": x, "square": x**2, "noise": np.random.default_rng(0).normal(size=300)}
+    )
     assert abs(similarity(returns).loc["x", "square"]) < 1e-9
     table = similarity(returns, "information")
     assert table.loc["x", "square"] > 0.9 > 0.5 > table.loc["x", "noise"]

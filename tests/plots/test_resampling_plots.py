@@ -2,7 +2,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 
-from stocknet_utils.data.panel import log_returns
+from stocknet_utils.data.market import log_returns
 from stocknet_utils.data.simulated import simulate_market
 from stocknet_utils.plots.nulls import plot_balance_tests, plot_null_test, plot_split
 from stocknet_utils.plots.recovery import plot_directions

@@ -116,5 +116,5 @@ def test_shuffle_keeps_links_and_numbers_of_signs():
     "bad", [[[0, 1], [0, 0]], [[1, 1], [1, 0]], [[0, np.nan], [np.nan, 0]], [[0, 1, 1]], "network"]
 )
 def test_table_that_is_no_signed_network_is_refused(bad):
-    with pytest.raises(InputError, match=r"network\.signs"):
+    with pytest.raises(InputError, match=r"table of signs"):
         walk_balance(bad)

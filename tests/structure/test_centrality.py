@@ -3,7 +3,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stocknet_utils.common.errors import InputError
 from stocknet_utils.structure.centrality import (
     centralities,
     centrality_score,
@@ -54,7 +53,5 @@ def test_score_tells_a_leaf_at_the_hub_from_one_far_away():
 
 
 def test_hub_share():
-    assert hub_share(nx.cycle_graph(40), top=0.25) == 0.25
+    assert hub_share(nx.cycle_graph(40)) == 0.05
     assert np.isnan(hub_share(nx.empty_graph(3)))
-    with pytest.raises(InputError, match="share"):
-        hub_share(nx.cycle_graph(40), top=5)

@@ -45,13 +45,6 @@ def test_planted_groups_are_found_and_numbered_by_size():
     assert communities(graph).tolist() == [2] * 10 + [0] * 20 + [1] * 15 + [3]
 
 
-def test_modularity_equals_networkx():
-    graph = nx.gnm_random_graph(30, 70, seed=0)
-    groups = pd.Series(np.random.default_rng(0).integers(3, size=28))
-    parts = [*map(set, groups.groupby(groups).groups.values()), {28}, {29}]
-    assert modularity(graph, groups) == pytest.approx(nx.community.modularity(graph, parts))
-
-
 def test_a_graph_with_no_link():
     groups = communities(nx.empty_graph(3))
     assert groups.tolist() == [0, 1, 2]

@@ -5,6 +5,7 @@ import pytest
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.networks.by_name import filtered_network
+from stocknet_utils.networks.lasso import lasso_network
 from stocknet_utils.networks.transforms import remove_market
 from stocknet_utils.structure.groups import link_overlap, sector_purity
 from stocknet_utils.studies.network_rivals import (
@@ -43,7 +44,7 @@ def test_summary_of_a_graph_that_can_be_checked_by_hand():
             "isolated": 1,
             "purity": 6 / 7,
             "communities": 2,
-            "modularity": 6 / 7 - 1 / 2,
+            "modularity": 1 / 2,  # of the positive links
             "sector_match": 1,
             "hub_share": 3 / 14,
             "most_links": 3,

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.data.panel import log_returns
+from stocknet_utils.data.market import log_returns
 from stocknet_utils.data.simulated import simulate_market
 from stocknet_utils.networks.lasso import lasso_network
 from stocknet_utils.networks.transforms import remove_market
@@ -150,5 +150,5 @@ def test_bad_options_are_refused(market, options, message):
 
 
 def test_returns_in_place_of_prices_are_refused(market):
-    with pytest.raises(InputError, match="not from returns"):
+    with pytest.raises(InputError, match="returns already"):
         null_test(log_returns(market.prices))

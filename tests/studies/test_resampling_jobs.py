@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from stocknet_utils.data.panel import log_returns
+from stocknet_utils.data.market import log_returns
 from stocknet_utils.data.simulated import simulate_market
 from stocknet_utils.networks.lasso import lasso_network
 from stocknet_utils.studies.balance_null import balance_test

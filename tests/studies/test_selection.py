@@ -5,7 +5,7 @@ from sklearn.linear_model import Lasso
 
 from stocknet_utils.common.blocks import block_subsample
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.data.panel import log_returns
+from stocknet_utils.data.market import log_returns
 from stocknet_utils.data.simulated import simulate_market
 from stocknet_utils.networks.lasso import lasso_network
 from stocknet_utils.studies.recovery import score_links

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import as_frame
 from stocknet_utils.common.wording import counted, listed
 from stocknet_utils.data.reading import limits, names
 from stocknet_utils.data.reading.assembly import assemble
@@ -74,8 +75,9 @@ def read_prices(
         _check_option("--decimal", decimal, DECIMALS)
     notes: list[str] = []
     with ExitStack() as opened:
-        if isinstance(path, pd.DataFrame):
-            layouts = [find_layout(frame_grid(path), values, alone=True)]
+        if not isinstance(path, str | os.PathLike):
+            frame = as_frame(path, "prices", "a path or a DataFrame")
+            layouts = [find_layout(frame_grid(frame), values, alone=True)]
             source = layouts[0].grid.name
         else:
             path = Path(path).expanduser()

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import as_frame
 from stocknet_utils.data.reading import limits, names
 from stocknet_utils.data.reading.files import frame_grid, naming_damage, open_grids, table_files
 from stocknet_utils.data.reading.grid import Grid, as_text
@@ -16,7 +17,8 @@ def find_header(
     source: str | os.PathLike[str] | pd.DataFrame, fitness: Callable[[list[str]], int], needs: str
 ) -> tuple[Grid, int]:
     """The first row of greatest fitness on any sheet. `needs` says what one of zero lacks."""
-    if isinstance(source, pd.DataFrame):
+    if not isinstance(source, str | os.PathLike):
+        source = as_frame(source, "stocks", "a path or a DataFrame")
         name, grids = "The DataFrame", [frame_grid(source)]
     else:
         path = Path(source).expanduser()

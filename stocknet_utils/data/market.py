@@ -1,0 +1,64 @@
+"""Prices with the labels of their stocks, and what follows from the two."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from stocknet_utils.common.inputs import Data, as_prices
+from stocknet_utils.common.results import Result
+
+
+def log_returns(prices: Data) -> pd.DataFrame:
+    """The logarithm of each price over the one before.
+
+    Parameters
+    ----------
+    prices : Panel, DataFrame or array of shape (n_rows, n_stocks)
+        Positive. Dates, in the index or in a column, may run either way; rows without
+        dates are taken as oldest first.
+
+    Returns
+    -------
+    DataFrame of shape (n_rows - 1, n_stocks)
+        NaN where either price is missing. Nothing is filled in: :func:`load` bridges halts.
+
+    Examples
+    --------
+    >>> log_returns(pd.DataFrame({"A": [100, 110, 99]}))["A"].round(3).tolist()
+    [0.095, -0.105]
+    """
+    prices = as_prices(prices)
+    changes = np.diff(np.log(prices.to_numpy()), axis=0)
+    return pd.DataFrame(changes, prices.index[1:], prices.columns, copy=False)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PricedStocks(Result):
+    """What a panel, a history and a simulated market share."""
+
+    prices: pd.DataFrame
+    stocks: pd.DataFrame
+
+    @cached_property
+    def returns(self) -> pd.DataFrame:
+        """The log returns of ``prices``."""
+        return log_returns(self.prices)
+
+    @property
+    def levels(self) -> list[str]:
+        """The columns of ``stocks``, coarse to fine, that put the stocks in two or more classes."""
+        labels = self.stocks.filter(["sector", "industry", "sub_industry"])
+        return [level for level in labels if labels[level].nunique() > 1]
+
+    @property
+    def sectors(self) -> pd.Series | None:
+        """The coarsest level of labels by ticker, or None if the stocks have none."""
+        return self.stocks[self.levels[0]] if self.levels else None
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """``stocks``, with the number, ``mean`` and ``deviation`` of each one's log ``returns``."""
+        moves = self.returns
+        return self.stocks.assign(returns=moves.count(), mean=moves.mean(), deviation=moves.std())
