@@ -1,7 +1,8 @@
 """What a notebook calls to get its parameters and data, and to show and save its results.
 
 Each output carries ``metadata["stocknet"]["kind"]`` (``source``, ``figure``, ``caption``,
-``table``, ``needs``, ``headline`` or ``explorer``), from which the site and slides are made.
+``table``, ``needs``, ``headline``, ``explorer`` or ``private``), from which the site and slides
+are made.
 """
 
 import base64
@@ -27,6 +28,7 @@ from stocknet_utils.chapters.outputs import (
     table_html,
     write_csv,
 )
+from stocknet_utils.chapters.privacy import blur_rows, is_private
 from stocknet_utils.chapters.setup import DataNeed, read_parameters
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.parallel import use_scheduler
@@ -124,6 +126,7 @@ class Chapter:
 
     def figure(self, figure: Figure, name: str, *, caption: str, alt: str) -> None:
         """Show a figure with its number and caption, and save it as PDF."""
+        blur_rows(figure, self._data.prices.index)
         png = render_figure(figure, self._result(f"{name}.pdf"))
         plt.close(figure)
         label = self._label("Figure", name)
@@ -174,12 +177,17 @@ class Chapter:
         self._show_table(frame.head(rows), name, caption, formats)
 
     def save(self, result: pd.DataFrame | nx.Graph | SignedNetwork, name: str) -> None:
-        """Save a table as CSV or a graph as GraphML, where ``results`` names a folder."""
+        """Save a table as CSV or a graph as GraphML, where ``results`` names a folder.
+
+        A table that could give the prices away is left out of the site's downloads.
+        """
         if isinstance(result, nx.Graph | SignedNetwork):
             if path := self._result(f"{name}.graphml"):
                 write_graphml(result, path, self._data)
         elif path := self._result(f"{name}.csv"):
             write_csv(result, path)
+            if is_private(result, self._data.prices.index):
+                _show("private", {"text/html": ""}, name=path.name)
 
     def score(self, ours: Mapping[str, float | None], *, comparable: bool = True) -> None:
         """Show published figures beside ours, and record them for the scorecard.

@@ -3,7 +3,10 @@
 import functools
 import hashlib
 import os
+import platform
 from collections.abc import Callable
+from contextlib import suppress
+from importlib import metadata
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
@@ -13,6 +16,11 @@ from filelock import FileLock
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+_LIBRARIES = (
+    *("stocknet-utils", "numpy", "scipy", "pandas", "numba", "scikit-learn", "networkx"),
+    *("gensim", "skfolio", "matplotlib", "seaborn", "pyhuge", "papermill", "jupyter-book"),
+    *("statsmodels", "pyarrow", "python-calamine", "charset-normalizer", "gics"),
+)
 
 
 def cache_dir() -> Path:
@@ -40,14 +48,25 @@ def cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     @functools.wraps(function)
     def remembered(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         options = {name: value for name, value in kwargs.items() if name != "jobs"}
-        key = joblib.hash((function.__module__, function.__qualname__, args, options))
+        key = joblib.hash((function.__module__, function.__qualname__, args, options, versions()))
         path = cache_dir() / "results" / source_hash() / f"{key}.pkl"
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
-            if not path.exists():
-                draft = path.with_suffix(".part")
-                joblib.dump(function(*args, **kwargs), draft)
-                draft.replace(path)
-        return joblib.load(path)
+            with suppress(Exception):  # absent or damaged; a broken pickle can raise anything
+                return joblib.load(path)
+            result, draft = function(*args, **kwargs), path.with_suffix(".part")
+            joblib.dump(result, draft)
+            draft.replace(path)
+        return result
 
     return remembered
+
+
+@functools.cache
+def versions() -> dict[str, str]:
+    """The versions of Python and of the installed libraries that shape results."""
+    found = {"python": platform.python_version()}
+    for library in _LIBRARIES:
+        for distribution in metadata.distributions(name=library):
+            found.setdefault(library, distribution.version)
+    return found

@@ -13,9 +13,11 @@ from rich.console import Console
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.publishing.destination import Destination
-from stocknet_utils.publishing.plan import Run, checked_values, digest, hash_files, plan
+from stocknet_utils.publishing.plan import checked_values, digest, hash_files, plan
 from stocknet_utils.publishing.record import build_record
 from stocknet_utils.publishing.render.pdf import find_chromium, write_pdfs
+from stocknet_utils.publishing.runs import Run
+from stocknet_utils.publishing.snapshot import on_snapshots
 from stocknet_utils.publishing.sources import Sources, site_config
 from stocknet_utils.publishing.upgrade import refuse_outdated
 
@@ -64,15 +66,17 @@ def build_book(
 
     with destination.locked(console):
         runs = [Run(task, destination.private / "runs") for task in plan(sources, values)]
-        stale = [run for run in runs if run.task.notebook in wanted and not run.done]
+        missing = [run for run in runs if not run.done]
+        stale = [run for run in missing if run.task.notebook in wanted]
         if stale:
             from stocknet_utils.publishing.execute import run_notebooks
             from stocknet_utils.publishing.preflight import check_data
 
-            data = check_data([run.task for run in stale])
-            console.print(f"Running {len(stale)} of {len(runs)} notebooks from {sources.root}")
-            run_notebooks(_slowest_first(stale, sources), data, cores=cores, console=console)
-        runs = [run for run in runs if run.done]
+            with on_snapshots(_slowest_first(stale, sources)) as todo:
+                data = check_data([run.task for run in todo])
+                console.print(f"Running {len(todo)} of {len(runs)} notebooks from {sources.root}")
+                run_notebooks(todo, data, cores=cores, console=console)
+        runs = [run for run in runs if run in stale or run not in missing]
         record = build_record(runs, values)
         pages = hash_files(sources.files("_toc.yml", "book", "notebooks"), sources.root)
         key = digest([run.task.key for run in runs], record, pages, config, pdf)
@@ -89,7 +93,9 @@ def build_book(
                     write_pdfs(sources, built / "html", built / "pdf", chromium)
                     shutil.copytree(built / "pdf", built / "html/downloads", dirs_exist_ok=True)
                 for path in destination.receive(built, key):
-                    console.print(f"A file of the last build had been edited; it is kept as {path}")
+                    console.print(
+                        f"What may have been edited since the last build is kept as {path}"
+                    )
     return destination.root / "html" / "index.html"
 
 

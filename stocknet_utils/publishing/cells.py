@@ -43,9 +43,9 @@ def names_in(code: str, use: type[ast.expr_context]) -> set[str]:
     return {node.id for node in names if isinstance(node.ctx, use)}
 
 
-def read_notebook(path: Path) -> nbformat.NotebookNode:
-    """Read a notebook, or say why that fails."""
+def read_notebook(path: Path, content: bytes | None = None) -> nbformat.NotebookNode:
+    """Read a notebook, or the ``content`` that it had, or say why that fails."""
     try:
-        return nbformat.read(path, as_version=4)
+        return nbformat.reads((content or path.read_bytes()).decode(), as_version=4)
     except (OSError, ValueError) as error:
         raise InputError(f"{path} cannot be read as a notebook: {error}") from None

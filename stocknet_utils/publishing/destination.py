@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import signal
+import tempfile
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -61,11 +62,13 @@ class Destination:
 
     def refuse_clashes(self, names: Iterable[str]) -> None:
         """Raise if writing these files would replace one that no build wrote."""
-        written = self._read()["files"]
+        manifest = self._read()
         for name in names:
             path = self.root / name
             in_the_way = [p for p in path.parents if os.path.lexists(p) and not p.is_dir()]
-            if path.is_dir() or (os.path.lexists(path) and name not in written):
+            if path.is_dir() or (
+                os.path.lexists(path) and not (manifest["lost"] or name in manifest["files"])
+            ):
                 in_the_way.append(path)
             if in_the_way:
                 raise InputError(
@@ -81,13 +84,19 @@ class Destination:
         files = (path for path in folder.rglob("*") if path.is_file())
         new = {path.relative_to(folder).as_posix(): [hash_file(path)] for path in files}
         self.refuse_clashes(new)
-        old = self._read()["files"]
+        manifest = self._read()
+        old = new if manifest["lost"] else manifest["files"]
         present = [name for name in old if (self.root / name).is_file()]
         edited = [name for name in present if not self._is_ours(name, old)]
         with _uninterrupted():
             # Should the process be killed midway, the next build knows both sets as its own.
             self._write(None, {name: old.get(name, []) + new.get(name, []) for name in old | new})
-            kept = [_set_aside(self.root / name) for name in edited]
+            if manifest["lost"] and edited:  # most are just out of date, and must leave the site
+                kept = [Path(tempfile.mkdtemp(prefix="replaced-", dir=self.root))]
+                for name in edited:
+                    os.renames(self.root / name, kept[0] / name)
+            else:
+                kept = [_set_aside(self.root / name) for name in edited]
             for name in new:
                 (self.root / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.move(folder / name, self.root / name)
@@ -102,9 +111,12 @@ class Destination:
         return (self.root / name).is_file() and hash_file(self.root / name) in written[name]
 
     def _read(self) -> dict[str, Any]:
-        if not self._manifest.exists():
-            return {"key": None, "files": {}}
-        return json.loads(self._manifest.read_bytes())
+        """The manifest. Once a damaged one is ``lost``, no file is known to be ours or not."""
+        try:
+            found = json.loads(self._manifest.read_bytes())
+            return {"key": found["key"], "files": dict(found["files"]), "lost": False}
+        except (FileNotFoundError, ValueError, TypeError, KeyError):
+            return {"key": None, "files": {}, "lost": self._manifest.exists()}
 
     def _write(self, key: str | None, files: dict[str, list[str]]) -> None:
         draft = self._manifest.with_suffix(".part")

@@ -1,6 +1,5 @@
 """Running notebooks through papermill, several at once, and keeping the finished runs."""
 
-import json
 import os
 import re
 import shutil
@@ -26,10 +25,10 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 
 from stocknet_utils.common.errors import BuildError
 from stocknet_utils.publishing.cells import read_notebook, tagged
-from stocknet_utils.publishing.plan import Run, Task, for_publication, input_paths
+from stocknet_utils.publishing.plan import Task, for_publication
+from stocknet_utils.publishing.runs import Run
 from stocknet_utils.publishing.student import with_lenient_checks
 
-RUNS_KEPT = 3  # of each notebook, so that going back to other data costs nothing
 _THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
 
 
@@ -112,7 +111,7 @@ def _run(run: Run, data: Mapping[str, Any], kernels: _Kernels) -> float:
     shutil.rmtree(draft, ignore_errors=True)
     (draft / "results").mkdir(parents=True)
     path = draft / run.notebook_path.name
-    source = read_notebook(run.task.notebook.path)
+    source = read_notebook(run.task.notebook.path, run.task.content)
     notebook = _execute(with_lenient_checks(source), run.task, path, kernels)
     written = {cell.get("id"): cell.source for cell in source.cells}
     for cell in notebook.cells:
@@ -120,12 +119,7 @@ def _run(run: Run, data: Mapping[str, Any], kernels: _Kernels) -> float:
             cell.source = written.get(cell.id, cell.source)
     _refuse_stderr(notebook, path)
     nbformat.write(_fit_to_publish(notebook, run.task, draft), path)
-    (draft / "data.json").write_text(json.dumps(data), encoding="utf-8")
-    shutil.rmtree(run.folder, ignore_errors=True)
-    draft.rename(run.folder)
-    by_age = sorted(run.folder.parent.iterdir(), key=lambda folder: folder.stat().st_mtime)
-    for old in by_age[:-RUNS_KEPT]:
-        shutil.rmtree(old.rename(draft))  # never a half-deleted run under a good key
+    run.keep(draft, data)
     return time.monotonic() - started
 
 
@@ -133,7 +127,8 @@ def _execute(
     source: nbformat.NotebookNode, task: Task, path: Path, kernels: _Kernels
 ) -> nbformat.NotebookNode:
     ours = {"results": str(path.parent / "results"), "jobs": kernels.threads}
-    values = task.injected | {k: v for k, v in ours.items() if k in task.notebook.defaults}
+    inputs = {name: str(path) for name, path in task.inputs.items()}
+    values = task.injected | inputs | {k: v for k, v in ours.items() if k in task.notebook.defaults}
     with tempfile.TemporaryDirectory() as home:
         try:
             return papermill.execute_notebook(
@@ -179,7 +174,7 @@ def _fit_to_publish(
     notebook: nbformat.NotebookNode, task: Task, draft: Path
 ) -> nbformat.NotebookNode:
     """Take out the machine: its paths, its timings and its scheduler's address."""
-    private = {str(path): path.name for path in input_paths(dict(task.params)).values()}
+    private = {str(path): path.name for path in task.inputs.values()}
     private[f"{draft}{os.sep}"] = ""
     private[f"{task.notebook.path.parent.parent}{os.sep}"] = ""
     del notebook.metadata["papermill"]

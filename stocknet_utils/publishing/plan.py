@@ -3,25 +3,19 @@
 import functools
 import hashlib
 import json
-import platform
 from collections.abc import Mapping
 from dataclasses import dataclass
-from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from stocknet_utils.chapters.parameters import Parameters, read_values
-from stocknet_utils.common.cache import source_hash
+from stocknet_utils.common.cache import source_hash, versions
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.publishing.sources import Notebook, Sources, files_under
 
 _JUMP_RULES = ("keep", "splice", "drop")
-_LIBRARIES = (
-    *("stocknet-utils", "numpy", "scipy", "pandas", "numba", "scikit-learn", "networkx"),
-    *("gensim", "skfolio", "matplotlib", "seaborn", "pyhuge", "papermill", "jupyter-book"),
-)
 
 
 @dataclass(frozen=True)
@@ -36,50 +30,33 @@ class Task:
     #: The digest of each input file, by parameter.
     input_hashes: dict[str, str]
     key: str
-
-
-@dataclass(frozen=True)
-class Run:
-    """A task's place in the store of runs. The folder exists only once the run has succeeded."""
-
-    task: Task
-    store: Path
+    #: The notebook as it was when the key was made.
+    content: bytes
 
     @property
-    def folder(self) -> Path:
-        return self.store / self.task.notebook.stem / self.task.key
-
-    @property
-    def notebook_path(self) -> Path:
-        return self.folder / self.task.notebook.path.name
-
-    @property
-    def done(self) -> bool:
-        return self.notebook_path.exists()
-
-    @property
-    def data(self) -> dict[str, Any]:
-        """The description of the data that the notebook was run on."""
-        return json.loads((self.folder / "data.json").read_bytes())
+    def inputs(self) -> dict[str, Path]:
+        """The files and folders that the notebook reads, by parameter."""
+        return input_paths(dict(self.params))
 
 
 def plan(sources: Sources, values: Mapping[str, Any]) -> list[Task]:
     """A task for each chapter. Each of the checked values reaches the notebooks that declare it."""
-    hash_input = functools.cache(_hash_input)  # every chapter reads the same few files
+    hash_once = functools.cache(hash_input)  # every chapter reads the same few files
     beside = [file for file in sources.files("notebooks") if file.suffix != ".ipynb"]
     shared = [source_hash(), versions(), hash_files(beside, sources.root)]
     tasks = []
     for notebook in sources.notebooks:
-        injected = {name: value for name, value in values.items() if name in notebook.defaults}
+        injected = {name: value for name, value in values.items() if notebook.takes(name)}
         in_force = _with_absolute_paths(notebook.defaults, notebook.path.parent) | injected
         try:
             params = Parameters.from_values(_defined(in_force))
         except InputError as error:
             raise InputError(f"{notebook.path.name}: {error}") from None
-        inputs = {name: hash_input(name, path) for name, path in input_paths(in_force).items()}
-        source = hash_files([notebook.path], sources.root)
+        inputs = {name: hash_once(name, path) for name, path in input_paths(in_force).items()}
+        content = notebook.path.read_bytes()
+        source = notebook.path.name, hashlib.sha256(content).hexdigest()
         key = digest(shared, source, notebook.number, for_publication(injected), inputs)
-        tasks.append(Task(notebook, injected, params, inputs, key))
+        tasks.append(Task(notebook, injected, params, inputs, key, content))
     return tasks
 
 
@@ -91,7 +68,9 @@ def checked_values(sources: Sources, values: Mapping[str, Any]) -> dict[str, Any
     for name, option in (("results", "--out"), ("jobs", "--jobs")):
         if name in values:
             raise InputError(f"the build sets the parameter {name} itself; use {option}")
-    if unused := sorted(values.keys() - declared):
+    if unused := sorted(
+        name for name in values if not any(n.takes(name) for n in sources.notebooks)
+    ):
         raise InputError(f"no notebook of this book takes the parameter {unused[0]!r}")
     typed = {name: getattr(params, name) for name in values if name not in own}
     typed |= {name: yaml.safe_load(str(values[name])) for name in sorted(own)}
@@ -120,16 +99,6 @@ def for_publication(values: Mapping[str, Any]) -> dict[str, Any]:
     return public | {name: path.name for name, path in input_paths(values).items()}
 
 
-@functools.cache
-def versions() -> dict[str, str]:
-    """The versions of Python and of the installed libraries that shape results."""
-    found = {"python": platform.python_version()}
-    for library in _LIBRARIES:
-        for distribution in metadata.distributions(name=library):
-            found.setdefault(library, distribution.version)
-    return found
-
-
 def digest(*parts: Any) -> str:
     """A short key for anything that JSON can hold."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:20]
@@ -146,7 +115,8 @@ def hash_files(files: list[Path], root: Path) -> str:
     return digest({file.relative_to(root).as_posix(): hash_file(file) for file in files})
 
 
-def _hash_input(name: str, path: Path) -> str:
+def hash_input(name: str, path: Path) -> str:
+    """The digest of the file or folder that a parameter names."""
     try:
         return hash_files(files_under(path), path) if path.is_dir() else hash_file(path)
     except OSError as error:

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from stocknet_utils.chapters.parameters import Parameters
-from stocknet_utils.common.cache import source_hash
-from stocknet_utils.publishing.plan import Run, Task, digest, for_publication, input_paths, versions
+from stocknet_utils.common.cache import source_hash, versions
+from stocknet_utils.publishing.plan import Task, digest, for_publication
+from stocknet_utils.publishing.runs import Run
 
 
 def build_record(runs: Sequence[Run], values: Mapping[str, Any]) -> dict[str, Any]:
@@ -13,7 +14,7 @@ def build_record(runs: Sequence[Run], values: Mapping[str, Any]) -> dict[str, An
     files = {
         (name, path.name, run.task.input_hashes[name])
         for run in runs
-        for name, path in input_paths(dict(run.task.params)).items()
+        for name, path in run.task.inputs.items()
     }
     data: dict[str, dict[str, Any]] = {}
     for run in (run for run in runs if run.data):

@@ -39,3 +39,14 @@ def test_an_interrupted_call_leaves_no_result():
     with pytest.raises(KeyboardInterrupt):
         work()
     assert work() == "whole"
+
+
+@pytest.mark.parametrize("damage", [b"", b"\x80\x04junk"])
+def test_a_damaged_or_outdated_result_is_made_again(damage, tmp_path, monkeypatch):
+    calls = []
+    counted = cache.cached(lambda: calls.append(1) or len(calls))
+    assert counted() == counted() == 1
+    next(tmp_path.rglob("*.pkl")).write_bytes(damage)
+    assert counted() == counted() == 2
+    monkeypatch.setattr(cache, "versions", lambda: {"numpy": "99"})
+    assert counted() == 3

@@ -17,6 +17,7 @@ from typer.testing import CliRunner
 
 from stocknet_utils.cli import app
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.publishing import execute
 from stocknet_utils.publishing.render.markup import read_page
 from stocknet_utils.publishing.render.pdf import find_chromium
 
@@ -74,7 +75,7 @@ def copy(built, tmp_path):
 def test_a_page_has_figures_folded_solutions_and_text_as_text(built):
     page = read_page(built / f"{MODEL}.html")
     assert page.select_one("figure img")["alt"] == f'"A line": {NAME}'
-    assert page.select_one("figcaption").get_text().strip("#\n") == f"Figure 3.1. About {NAME}."
+    assert page.select_one("figcaption").get_text().strip("#\n") == f"Figure 1.1. About {NAME}."
     assert page.get_text().count("Figure 3.1.") == 1
     assert f"The penalty is 0.3 for {NAME}." in page.get_text()
     assert [math.get_text().strip() for math in page.select(".math")] == [
@@ -240,3 +241,43 @@ def test_the_pdf_with_and_without_solutions_and_launch_buttons(copy):
         assert links and all("/Dest" in link for link in links)
     binder = "/v2/gh/a/b/main?urlpath=lab/tree/notebooks/01-lasso-model.ipynb"
     assert binder in (copy / f"{MODEL}.html").read_text(encoding="utf-8")
+
+
+def test_notebooks_read_the_data_that_was_hashed(small_book, monkeypatch):
+    prices, run = small_book / "my prices.csv", execute.run_notebooks
+    original = prices.read_text()
+
+    def swapping(*args, **kwargs):
+        prices.write_text(original.replace("T", "OTHER"))
+        run(*args, **kwargs)
+        prices.write_text(original)
+
+    monkeypatch.setattr(execute, "run_notebooks", swapping)
+    build(small_book)
+    stocks = (small_book / "_build/results/lasso-model/stocks.csv").read_text()
+    assert "Company T1" in stocks
+    assert "OTHER" not in stocks
+
+
+@pytest.mark.parametrize(
+    "pattern", ["manifest.json", "runs/01*/*/*.ipynb", "runs/01*/*/data.json", "runs/**/stocks.csv"]
+)
+def test_what_is_damaged_is_made_again(copy, pattern):
+    (copy / "_build/results/mine.csv").write_text("mine")
+    stocks = copy / "_build/results/lasso-model/stocks.csv"
+    before = stocks.read_bytes()
+    for path in copy.glob(f"_build/.stocknet/{pattern}"):
+        path.write_bytes(b"")
+    assert "Nothing has changed" not in build(copy)
+    assert "Nothing has changed" in build(copy)
+    assert stocks.read_bytes() == before
+    assert (copy / "_build/results/mine.csv").read_text() == "mine"
+    assert not list(copy.glob("_build/html/**/*.edited.*"))
+
+
+def test_a_table_with_a_row_for_each_date_stays_off_the_site(built):
+    assert (built / "_build/results/lasso-model/daily.csv").exists()
+    with zipfile.ZipFile(built / "_build/html/downloads/01-lasso-model-results.zip") as archive:
+        names = archive.namelist()
+    assert "lasso-model/stocks.csv" in names
+    assert "lasso-model/daily.csv" not in names

@@ -83,3 +83,12 @@ def test_the_next_build_mends_a_move_that_died_midway(tmp_path, monkeypatch):
     assert not Destination(tmp_path).holds("key")
     assert publish(tmp_path, {"a": "3"}) == []
     assert contents(tmp_path) == {"a": "3"}
+
+
+def test_an_edit_outlives_a_damaged_manifest(tmp_path):
+    destination, made = Destination(tmp_path / "out"), tmp_path / "made"
+    write(tmp_path / "out", {"a.csv": "edit", "b.csv": "same", ".stocknet/manifest.json": "[]"})
+    write(made, {"a.csv": "new", "b.csv": "same"})
+    [kept] = destination.receive(made, "key")
+    assert {path.name: path.read_text() for path in kept.iterdir()} == {"a.csv": "edit"}
+    assert destination.holds("key")

@@ -131,3 +131,21 @@ def test_launch_buttons_need_a_repository(small_book):
     assert config["launch_buttons"]["binderhub_url"]
     with pytest.raises(InputError, match="OWNER/NAME"):
         site_config(sources, "https://name:secret@github.com/a/b")
+
+
+@pytest.mark.parametrize("place", [[], [6], [1, 4]], ids=["no tag", "too late", "twice"])
+def test_a_chapter_that_parameters_would_not_reach_is_refused(small_book, place):
+    path = small_book / "notebooks/01-lasso-model.ipynb"
+    notebook = nbformat.read(path, 4)
+    for number, cell in enumerate(notebook.cells):
+        cell.metadata.tags = ["parameters"] * (number in place)
+    nbformat.write(notebook, path)
+    with pytest.raises(InputError, match="exactly one cell tagged `parameters`"):
+        find_sources(small_book)
+
+
+def test_a_data_option_reaches_a_chapter_that_does_not_declare_it(small_book):
+    sources = find_sources(small_book)
+    assert "end" not in sources.notebooks[0].defaults
+    tasks = planning.plan(sources, planning.checked_values(sources, {"end": "2021"}))
+    assert [task.injected for task in tasks] == [{"end": "2021-12-31"}, {}, {}]

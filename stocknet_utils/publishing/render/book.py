@@ -9,9 +9,9 @@ from typing import Any
 from stocknet_utils.chapters import scorecard
 from stocknet_utils.chapters.outputs import write_csv
 from stocknet_utils.publishing.cells import read_notebook
-from stocknet_utils.publishing.plan import Run
 from stocknet_utils.publishing.render.fragments import write_fragments
 from stocknet_utils.publishing.render.site import render_site, stage_pages
+from stocknet_utils.publishing.runs import Run
 from stocknet_utils.publishing.sources import Sources
 
 

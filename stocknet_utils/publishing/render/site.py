@@ -13,7 +13,7 @@ import nbformat
 import yaml
 
 from stocknet_utils.common.errors import BuildError
-from stocknet_utils.publishing.cells import read_notebook
+from stocknet_utils.publishing.cells import mark, outputs_of_kind, read_notebook
 from stocknet_utils.publishing.render.pages import chapter_page, placeholder_page
 from stocknet_utils.publishing.render.pdf import WITH_SOLUTIONS
 from stocknet_utils.publishing.render.slides import deck_name, write_deck
@@ -43,7 +43,10 @@ def stage_pages(
             shutil.copyfile(built / "notebooks" / file_name, downloads / file_name)
             links = {"Slides": deck_name(stem), "Notebook": f"../downloads/{file_name}"}
             if (results := built / "results" / notebook.name).is_dir():
-                _zip(results, downloads / f"{stem}-results.zip")
+                private = {
+                    mark(each)["name"] for each in outputs_of_kind(executed[stem], "private")
+                }
+                _zip(results, downloads / f"{stem}-results.zip", without=private)
                 links["Results (zip)"] = f"../downloads/{stem}-results.zip"
             if pdf:
                 links["Whole book (PDF)"] = f"../downloads/{WITH_SOLUTIONS}"
@@ -73,7 +76,8 @@ def render_site(config: Mapping[str, Any], stage: Path, html: Path) -> None:
         write_deck(html / "notebooks" / f"{notebook.stem}.html", config.get("title", ""))
 
 
-def _zip(folder: Path, path: Path) -> None:
+def _zip(folder: Path, path: Path, *, without: set[str]) -> None:
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
         for file in files_under(folder):
-            archive.write(file, file.relative_to(folder.parent))
+            if file.name not in without:
+                archive.write(file, file.relative_to(folder.parent))
