@@ -1,8 +1,8 @@
 """What a notebook calls to get its parameters and data, and to show and save its results.
 
 Each output carries ``metadata["stocknet"]["kind"]`` (``source``, ``figure``, ``caption``,
-``table``, ``needs``, ``headline``, ``explorer`` or ``private``), from which the site and slides
-are made.
+``table``, ``needs``, ``headline``, ``explorer``, ``score`` or ``private``), from which the site
+and slides are made.
 """
 
 import base64
@@ -192,17 +192,22 @@ class Chapter:
     def score(self, ours: Mapping[str, float | None], *, comparable: bool = True) -> None:
         """Show published figures beside ours, and record them for the scorecard.
 
-        Verdicts need the paper's data and, by ``comparable``, its recipe.
+        That needs the paper's data and, by ``comparable``, its recipe. On anything else our
+        figures mean something different, so one line stands in their place.
         """
-        judge = comparable and self.on_papers_data
-        rows = scorecard.compare(ours, judge=judge)
+        if not (comparable and self.on_papers_data):
+            self.needs(
+                "The paper's figures hold for its own market and settings, so none is set beside "
+                "ours. `--data papers` with no other parameter makes the comparison."
+            )
+            return
+        rows = scorecard.compare(ours)
         name = next(iter(ours))
         self._scores[name] = rows
         self.save(pd.concat(self._scores.values(), ignore_index=True), "scorecard")
         caption = "The paper's figures beside ours."
-        if not judge:
-            caption += " Ours come from other data or settings, so there is no verdict."
         self._show_table(scorecard.for_reading(rows), name, caption, "")
+        _show("score", {"text/html": ""}, claims=" ".join(ours))
 
     def check(self, answer: Any, expected: Any, *, tolerance: float = 0.005) -> None:
         """Fail until an exercise's answer is right; numbers may be off by ``tolerance``."""

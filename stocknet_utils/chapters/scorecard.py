@@ -28,13 +28,11 @@ def verdict(claim_id: str, paper: float, ours: float) -> str:
     return "agrees" if gap <= agrees else "close" if gap <= close else "differs"
 
 
-def compare(ours: Mapping[str, float | None], *, judge: bool) -> pd.DataFrame:
-    """Scorecard rows for our values, by id. Verdicts are left empty unless ``judge``."""
+def compare(ours: Mapping[str, float | None]) -> pd.DataFrame:
+    """Scorecard rows for our values, by id."""
     rows = published().loc[list(ours)].reset_index()
     rows["ours"] = np.array(list(ours.values()), dtype=float)
-    rows["verdict"] = [
-        verdict(*row) if judge else "" for row in rows[["id", "paper", "ours"]].to_numpy()
-    ]
+    rows["verdict"] = [verdict(*row) for row in rows[["id", "paper", "ours"]].to_numpy()]
     return rows[COLUMNS]
 
 
@@ -44,17 +42,14 @@ def collect(results: Path) -> pd.DataFrame:
     if not parts:
         return pd.DataFrame(columns=COLUMNS)
     rows = pd.concat(parts).set_index("id")
-    rows["verdict"] = rows["verdict"].astype(object).fillna("")
     return rows.loc[published().index.intersection(rows.index, sort=False)].reset_index()
 
 
 def for_reading(rows: pd.DataFrame) -> pd.DataFrame:
-    """Scorecard rows as a page shows them: rounded, with no ids and no empty verdict column."""
+    """Scorecard rows as a page shows them: rounded, with no ids."""
     shown = rows.set_index("claim").rename_axis("Figure")
     columns = {"Paper": shown["paper"].map(_rounded), "Ours": shown["ours"].map(_rounded)}
-    if shown["verdict"].any():
-        columns["Verdict"] = shown["verdict"]
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns | {"Verdict": shown["verdict"]})
 
 
 def _rounded(value: float) -> str:

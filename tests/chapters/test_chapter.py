@@ -22,15 +22,6 @@ def test_a_misspelt_papermill_parameter_fails_and_a_declared_one_does_not():
     assert Chapter("density-sweep", {"In": cells, "penalty": 0.2}).params.penalty == 0.2
 
 
-def test_no_verdicts_on_the_simulated_market(tmp_path):
-    Chapter("lasso-model", {"results": str(tmp_path)}).score(
-        {"links_negative": None, "links": 1152}
-    )
-    rows = scorecard.collect(tmp_path)
-    assert rows["id"].tolist() == ["links", "links_negative"]
-    assert rows["verdict"].tolist() == ["", ""]
-
-
 @pytest.mark.parametrize(
     ("claim", "ours", "expected"),
     [
@@ -45,7 +36,7 @@ def test_no_verdicts_on_the_simulated_market(tmp_path):
     ],
 )
 def test_verdicts(claim, ours, expected):
-    assert scorecard.compare({claim: ours}, judge=True)["verdict"][0] == expected
+    assert scorecard.compare({claim: ours})["verdict"][0] == expected
 
 
 def test_the_other_period_never_overlaps():
@@ -120,3 +111,16 @@ def test_a_saved_figure_embeds_truetype_fonts(tmp_path):
     content = (tmp_path / "figure.pdf").read_bytes()
     assert b"/FontFile2" in content
     assert b"/Type3" not in content
+
+
+@pytest.mark.parametrize(
+    ("on_papers_data", "comparable"), [(False, True), (True, False), (True, True)]
+)
+def test_only_the_papers_data_and_recipe_are_scored(on_papers_data, comparable, tmp_path, capsys):
+    chapter = Chapter("lasso-model", {"results": str(tmp_path)})
+    chapter.on_papers_data = on_papers_data
+    chapter.score({"links_negative": 100, "links": 1152}, comparable=comparable)
+    scored = on_papers_data and comparable
+    rows = scorecard.collect(tmp_path)[["id", "verdict"]].to_numpy().tolist()
+    assert rows == [["links", "agrees"], ["links_negative", "differs"]] * scored
+    assert ("0.189" in capsys.readouterr().out) == scored

@@ -55,6 +55,7 @@ CHAPTER = [
     ),
     code("chapter.table(chapter.panel.stocks, 'stocks', caption='Names.', rows=3)\nprint(prices)"),
     code("chapter.save(chapter.panel.prices.rank(), 'daily')"),
+    code("chapter.on_papers_data = True", "remove-input"),
     code("chapter.score({'links': 1130})\nchapter.needs('It needs labels.')", "remove-input"),
     text("## Exercises"),
     text("**Exercise 1 (by hand).** Store a third in `answer_1`.", "exercise"),

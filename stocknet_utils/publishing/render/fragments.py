@@ -1,11 +1,13 @@
 """The computed Markdown that prose pages include from ``book/_generated``."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from myst_parser.mdit_to_docutils.base import default_slugify
 from nbformat import NotebookNode
 
 from stocknet_utils.chapters.outputs import plain
@@ -36,7 +38,7 @@ def write_fragments(
         "highlights": _findings([c for c in chapters if c[0].name in _HIGHLIGHTS]),
         "findings": _findings([c for c in chapters if c[0].name not in _HIGHLIGHTS]),
         "tally": _tally(scores),
-        "scorecard": _scorecard(scores),
+        "scorecard": _scorecard(scores, chapters),
         "record": _record(record),
         "parameters": _parameters(sources.notebooks),
     }
@@ -78,31 +80,49 @@ def _findings(chapters: Sequence[tuple[Notebook, NotebookNode]]) -> str:
 
 
 def _tally(scores: pd.DataFrame) -> str:
-    counts = [int((scores["verdict"] == verdict).sum()) for verdict in _VERDICTS]
     if scores.empty:
-        return "No chapter of this build computes a published figure."
-    if not any(counts):
         return (
-            "This book was built on other data or settings than the papers', so the scorecard "
-            "gives no verdicts. `make papers` builds it with them."
+            "No chapter of this build ran on the papers' own data and settings, so it compares no "
+            "figure with theirs. `stocknet build --data papers` does."
         )
-    tally = ", ".join(f"{n} × {_badge(v)}" for n, v in zip(counts, _VERDICTS, strict=True))
-    return f"We recomputed {sum(counts)} of the papers' figures. The verdicts: {tally}."
+    agree, close, differ = (int((scores["verdict"] == verdict).sum()) for verdict in _VERDICTS)
+    return (
+        f"We recomputed {len(scores)} of the papers' figures: {agree} {_badge('agrees', 'agree')} "
+        f"with the published value, {close} are {_badge('close')} and {differ} "
+        f"{_badge('differs', 'differ')}."
+    )
 
 
-def _scorecard(scores: pd.DataFrame) -> str:
-    if scores.empty:
-        return _tally(scores)
-    shown = for_reading(scores).reset_index().map(plain)
-    if "Verdict" in shown:
-        shown["Verdict"] = shown["Verdict"].map(_badge)
-    table = _table(list(shown.columns), shown.to_numpy(), right=("Paper", "Ours"))
-    download = '<a href="../downloads/scorecard.csv">Download the scorecard (CSV)</a>'
-    return f"{_tally(scores)}\n\n{table}\n\n{download}"
+def _scorecard(scores: pd.DataFrame, chapters: Sequence[tuple[Notebook, NotebookNode]]) -> str:
+    """A table for each section that scored, under a link to that section."""
+    parts = [_tally(scores)]
+    for chapter, notebook in chapters:
+        for heading, claims in _scored_sections(notebook):
+            shown = for_reading(scores[scores["id"].isin(claims)]).reset_index().map(plain)
+            shown["Verdict"] = shown["Verdict"].map(_badge)
+            place = f"/notebooks/{chapter.path.name}#{default_slugify(heading)}"
+            number = f"Chapter {chapter.number}: " if chapter.number else ""
+            parts.append(f"**[{number}{title(notebook)}]({place})**")
+            table = _table(list(shown.columns), shown.to_numpy(), right=("Paper", "Ours"))
+            parts.append(div(table, "scorecard"))
+    if not scores.empty:
+        parts.append('<a href="../downloads/scorecard.csv">Download the scorecard (CSV)</a>')
+    return "\n\n".join(parts)
 
 
-def _badge(verdict: str) -> str:
-    return f'<span class="verdict verdict-{verdict}">{verdict}</span>' if verdict else ""
+def _scored_sections(notebook: NotebookNode) -> Iterator[tuple[str, list[str]]]:
+    """The heading above each table of published figures, and the ids of its rows."""
+    heading = ""
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            heading = [heading, *re.findall(r"^#{1,3} +(.*)", cell.source, re.MULTILINE)][-1]
+        for output in cell.get("outputs", []):
+            if mark(output)["kind"] == "score":
+                yield heading, mark(output)["claims"].split()
+
+
+def _badge(verdict: str, word: str = "") -> str:
+    return f'<span class="verdict verdict-{verdict}">{word or verdict}</span>'
 
 
 def _record(record: Mapping[str, Any]) -> str:
