@@ -18,6 +18,7 @@ from stocknet_utils.common.wording import listed
 Kind = TypeVar("Kind")
 
 _ROW_HEADINGS = {"date", "dates", "datetime", "day", "time", "index", "level_0", "unnamed: 0"}
+_NOT_LABELS = {"name", "joined", "left"}
 _DATE_TEXT = r"\d{8}|.*\d.*[-/. ].*\d.*"
 _MOST_PERSISTENCE = 0.7  # returns have a lag-one autocorrelation near 0, and prices near 1
 _MOST_VOLATILITY = 3.0  # a year, of the typical column; percents pass it a hundredfold sooner
@@ -143,7 +144,7 @@ def stocks_of(data: object) -> pd.DataFrame | None:
 
 
 def as_labels(labels: Labels, tickers: Iterable[Any] | None = None) -> pd.DataFrame:
-    """A table by ticker with a column a level. Companies' names are no level.
+    """A table by ticker with a column a level. Names and dates of membership are no level.
 
     With ``tickers``, labels that match none of them are refused.
     """
@@ -157,7 +158,7 @@ def as_labels(labels: Labels, tickers: Iterable[Any] | None = None) -> pd.DataFr
             refuse(labels, "labels", "indexed by ticker")
         table = as_frame(labels, "labels", "a Panel, or a Series or DataFrame by ticker")
         table = table.set_index("ticker") if "ticker" in table else table
-    table = table.loc[:, [str(level).lower() != "name" for level in table]]
+    table = table.loc[:, [str(level).lower() not in _NOT_LABELS for level in table]]
     if table.index.has_duplicates:
         raise InputError(f"The labels hold {table.index[table.index.duplicated()][0]} twice.")
     if tickers is not None and len(table) and not table.index.isin(list(tickers)).any():

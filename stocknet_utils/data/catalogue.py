@@ -14,6 +14,7 @@ from filelock import FileLock
 from stocknet_utils.common.cache import cache_dir
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.data.datasets import huge
+from stocknet_utils.data.reading.membership import Absence
 from stocknet_utils.data.simulated import simulate_market
 
 Spell = tuple[pd.Timestamp, pd.Timestamp]
@@ -32,6 +33,7 @@ class Source:
     first_day: pd.Timestamp | None = None  # earlier rows only serve to bridge a halt
     jumps: str = ""  # the answer to each suspicious move, where the data set has its own
     real_moves: frozenset[tuple[str, str]] = frozenset()  # kept whatever that answer
+    absences: tuple[Absence, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -19,10 +19,11 @@ def own_source(prices: Table, stocks: Table | None, **reading: Any) -> Source:
     if stocks is None:
         table = pd.DataFrame({"name": quotes.columns}, quotes.columns)
     else:
-        table = read_stocks(stocks, tickers=quotes.columns)
+        table = read_stocks(stocks, tickers=quotes.columns, date_order=reading["date_order"])
     # pandas copies attrs at every step, so the notes must not stay in them.
     notes = (*quotes.attrs.pop("notes"), *table.attrs.pop("notes", ()))
-    return Source("file", _title(prices), quotes, table, notes)
+    absences = tuple(table.attrs.pop("absences", ()))
+    return Source("file", _title(prices), quotes, table, notes, absences=absences)
 
 
 def _title(prices: Table) -> str:

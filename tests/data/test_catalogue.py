@@ -227,7 +227,8 @@ def test_asx_equals_the_reference(reference):
 def test_sp500_equals_the_reference(reference):
     history = sn.load_history("sp500")
     assert_same(history.prices, reference("sp500/prices.csv.gz"), rtol=5.1e-6)
-    assert_same(history.stocks, reference("sp500/stocks.csv"))
+    assert_same(history.stocks.drop(columns="joined"), reference("sp500/stocks.csv"))
+    assert history.members["TSLA"].idxmax() == pd.Timestamp("2020-12-21")
     year = history.window(2021, 2021)
     assert year.prices.shape == (252, 499)
     assert year.report.left_out.index.tolist() == ["CEG", "GEHC", "KVUE", "VLTO"]

@@ -48,7 +48,10 @@ def test_keep_changes_nothing_and_drop_lists_the_stock(prices):
     np.testing.assert_array_equal(sn.load(prices=faulty, jumps="keep").prices, faulty)
     dropped = sn.load(prices=faulty, jumps="drop")
     assert dropped.report.left_out.to_dict() == {"B": "dropped for its move on 2018-03-12"}
-    assert "B" not in sn.load_history(prices=faulty, jumps="drop").prices
+    history = sn.load_history(prices=faulty, jumps="drop")
+    assert history.prices["B"].dropna().tolist() == prices["B"].iloc[:50].tolist()
+    assert history.traded["B"].sum() == 50 and "B" in history.window(end=prices.index[49]).prices
+    assert history.window().report.left_out.equals(dropped.report.left_out)
     assert sn.load(prices=faulty, jumps="splice").returns["B"].iloc[49] == pytest.approx(0)
 
 

@@ -69,4 +69,5 @@ def _members(path: Path) -> pd.DataFrame:
     sub_industry_codes = {name: code for code, name in names.items() if len(code) == 8}
     codes = members["GICS Sub-Industry"].replace(_CORRECTED_LABELS).map(sub_industry_codes)
     labels = {level: codes.str[:digits].map(names) for level, digits in _CODE_DIGITS.items()}
-    return pd.DataFrame({"name": members["Security"], **labels})
+    joined = pd.to_datetime(members["Date added"]).astype("datetime64[ns]")
+    return pd.DataFrame({"name": members["Security"], **labels, "joined": joined})

@@ -47,6 +47,12 @@ LABELS = {
     "industry": _words("industry gind industrie industria"),
     "sub_industry": _words("subindustry gsubind subsector"),
 }
+MEMBERSHIP = {
+    "joined": _words("""joined datejoined joindate dateadded datefirstadded added addeddate addedon
+        entrydate inclusiondate membersince mbrstartdt fromdate from since startdate start"""),
+    "left": _words("""left dateleft dateremoved removed removeddate removedon exitdate
+        exclusiondate mbrenddt thrudate thru through until todate to enddate ending end"""),
+}
 
 
 def value_fields(values: str) -> tuple[str, ...]:

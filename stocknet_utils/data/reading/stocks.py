@@ -10,6 +10,7 @@ from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.wording import listed
 from stocknet_utils.data.reading import names
 from stocknet_utils.data.reading.grid import Grid
+from stocknet_utils.data.reading.membership import holds_dates, join_spells, read_spells
 from stocknet_utils.data.reading.names import fold, key
 from stocknet_utils.data.reading.numbers import is_missing
 from stocknet_utils.data.reading.tables import find_header, load_cells
@@ -21,7 +22,10 @@ _UNKNOWN = re.compile(r"not ?applic.*|not ?available|class ?pend.*|un(known|clas
 
 
 def read_stocks(
-    path: str | os.PathLike[str] | pd.DataFrame, *, tickers: Iterable[str] | None = None
+    path: str | os.PathLike[str] | pd.DataFrame,
+    *,
+    tickers: Iterable[str] | None = None,
+    date_order: str | None = None,
 ) -> pd.DataFrame:
     """Read company names and sectors from a CSV, Excel or Parquet file, or a DataFrame.
 
@@ -32,6 +36,8 @@ def read_stocks(
     tickers : optional
         The stocks wanted. They are matched exactly, then loosely where that is one to one:
         BRK-B finds BRK.B, BHP.AX finds BHP, and 005930 finds 5930.
+    date_order : {"day-first", "month-first"}, optional
+        Used only if every date of joining and leaving reads both ways.
 
     Returns
     -------
@@ -39,6 +45,8 @@ def read_stocks(
         By ticker: ``name`` (the ticker if there is none), then those of ``sector``,
         ``industry_group``, ``industry`` and ``sub_industry`` that the file gives; NaN is
         unlabelled. Without a sector column, the coarsest label serves as the sector.
+        Then, if the file gives them, ``joined`` and ``left``: the first and last day of membership,
+        NaT for always and still. ``attrs["absences"]`` holds the time between a stock's spells.
         ``attrs["notes"]`` says how the file was read, and lists loose and failed matches.
 
     Raises
@@ -61,7 +69,9 @@ def read_stocks(
         "a column of tickers, under a header row such as 'ticker,name,sector'",
     )
     roles, candidates = _roles(grid.head[row]), _ticker_columns(grid.head[row])
-    cells = load_cells(grid, row, sorted({*candidates, *roles.values()}))
+    timed = {role: names.find(grid.head[row], words) for role, words in names.MEMBERSHIP.items()}
+    cells = load_cells(grid, row, sorted({*candidates, *roles.values()}.union(*timed.values())))
+    roles |= {role: c for role in timed for c in reversed(timed[role]) if holds_dates(cells[c])}
     wanted = None if tickers is None else list(dict.fromkeys(map(str, tickers)))
     # Prices may be named by ISIN or by company, so the column that matches most of them wins.
     column = max(candidates, key=lambda c: len(match_tickers(wanted or (), cells[c])))
@@ -78,7 +88,9 @@ def read_stocks(
     if table.empty:
         raise InputError(f"{grid.name} has a header, but lists no stocks.")
     matches = _match(wanted, table["ticker"], grid.name, notes)
-    stocks = _one_row_each(table[table["ticker"].isin(matches.values())], grid)
+    table = table[table["ticker"].isin(matches.values())]
+    dates = [role for role in timed if role in roles]
+    stocks = _one_row_each(table.drop(columns=dates), grid)
     index = pd.Index(list(matches) if wanted is None else wanted, name="ticker")
     stocks = stocks.reindex([matches.get(ticker) for ticker in index]).set_axis(index)
     labels = stocks.drop(columns="name").dropna(axis="columns", how="all")
@@ -89,6 +101,12 @@ def read_stocks(
         if unlabelled := [t for t in index[labels["sector"].isna()] if t in matches]:
             notes.append(f"Listed without a sector: {listed(unlabelled)}.")
     labels.insert(0, "name", stocks["name"].fillna(index.to_series()).astype(str))
+    if dates:
+        ours = {theirs: ticker for ticker, theirs in matches.items()}
+        spells = read_spells(table[dates], date_order, grid, notes)
+        ends, absences = join_spells(table["ticker"].map(ours), spells)
+        labels = labels.join(ends)
+        labels.attrs["absences"] = absences
     labels.attrs["notes"] = notes
     return labels
 

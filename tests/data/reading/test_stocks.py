@@ -27,8 +27,8 @@ def test_footers_are_not_stocks(samples):
 
 def test_loose_and_failed_matches_are_listed(samples):
     stocks = read_stocks(samples / "stocks/index-members.csv", tickers=["BRK-B", "OTHER"])
-    assert list(stocks.columns) == ["name", "sector", "sub_industry"]
-    assert stocks.loc["OTHER"].fillna("").tolist() == ["OTHER", "", ""]
+    assert list(stocks.columns) == ["name", "sector", "sub_industry", "joined"]
+    assert stocks.loc["OTHER"].dropna().tolist() == ["OTHER"]
     assert "BRK-B as BRK.B" in stocks.attrs["notes"][1]
     assert "OTHER" in stocks.attrs["notes"][2]
 
