@@ -72,9 +72,10 @@ def compare_strategies(
 
     Each draw takes the same blocks of rows from every strategy, which keeps both their
     correlation and their turbulent spells. It measures each difference in that draw's own
-    standard errors, without which fat tails give too many findings. The correction for the number
-    of comparisons sets each difference against the largest that chance gave to any of them in a
-    draw. So ``level`` is, in long samples, the chance of even one false finding in the whole table.
+    standard errors, without which fat tails give too many findings (Ledoit and Wolf, 2008). The
+    correction for the number of pairs sets each difference against the largest that chance gave to
+    any pair in a draw. Each measure is corrected apart, so ``level`` is, in long samples, the
+    chance of even one false finding on that measure. The fewer the pairs, the more the test sees.
 
     Parameters
     ----------
@@ -96,7 +97,7 @@ def compare_strategies(
     DataFrame
         Indexed by ``measure``, ``first`` and ``second``. The ``difference`` is first minus second
         for ``sharpe``, and first over second, less 1, for ``volatility``. ``low`` and ``high``
-        bound all the differences at once. ``p_alone`` is uncorrected, ``p`` is corrected, and
+        bound all of a measure's differences at once. ``p_alone`` is uncorrected, ``p`` is corrected, and
         ``reliable`` says whether ``p <= level``.
 
     Examples
@@ -130,7 +131,9 @@ def compare_strategies(
         starts = block_indices(n_rows, block, rng)[::block]
         drawn, drawn_spread = _differences(moments[:, starts], average, first, second)
         chance[draw] = np.abs(drawn - observed) / drawn_spread * len(starts) ** 0.5
-    table = _simultaneous(observed, spread * (block / n_rows) ** 0.5, chance, level)
+    errors = spread * (block / n_rows) ** 0.5
+    measures = (slice(len(pairs)), slice(len(pairs), None))
+    table = pd.concat(_simultaneous(observed[m], errors[m], chance[:, m], level) for m in measures)
     table.iloc[: len(pairs), :3] *= rows_per_year**0.5
     table.index = pd.MultiIndex.from_tuples(
         [(measure, *pair) for measure in ("sharpe", "volatility") for pair in pairs],
