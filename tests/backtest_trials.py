@@ -9,7 +9,7 @@ import stocknet_utils as sn
 _PICKS = [f"pick {number}" for number in range(7)]
 
 
-def backtest_trial(kind, seed, *, n_days=1260, draws=199):
+def backtest_trial(kind, seed, *, n_days=2520, draws=199):
     """Whether the test finds a gap: in Sharpe ratio or volatility with none there, then a real one.
 
     No stock is expected to gain, so every true Sharpe ratio is zero. Seven random portfolios,

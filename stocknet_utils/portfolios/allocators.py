@@ -1,7 +1,7 @@
 """Markowitz and hierarchical risk parity as skfolio optimizers, for hundreds of stocks.
 
 skfolio's ``MeanRisk`` and ``HierarchicalRiskParity`` take any risk measure and constraint. These
-two solve only the long-only variance case, directly, and give the same weights.
+two solve only the long-only variance case, directly.
 """
 
 from typing import Any, Literal, Self
@@ -44,8 +44,9 @@ class _Allocator(BaseOptimization):
 
 
 class Markowitz(_Allocator):
-    """The long-only portfolio of least variance, or of greatest Sharpe ratio, with shrinkage.
+    """The long-only portfolio of least variance, or of greatest Sharpe ratio (Markowitz, 1952).
 
+    The covariances are shrunk as by Ledoit and Wolf (2004), and the means as by Jorion (1986).
     Both are, up to scale, the minimum of ``w'Cw / 2 - m'w`` over ``w >= 0``, with ``m`` all ones
     or the expected returns. That is a non-negative least-squares problem, solved exactly.
 
@@ -91,10 +92,14 @@ class Markowitz(_Allocator):
 
 
 class RiskParityTree(_Allocator):
-    """Hierarchical risk parity, with variance as the risk.
+    """Hierarchical risk parity (López de Prado, 2016), with variance as the risk.
 
     The stocks are put in the order of Ward's clustering on correlation distance. That list is
     halved again and again, and each half gets money in inverse proportion to its variance.
+
+    The order is that in which SciPy lists the tree's leaves. skfolio uses Ward's linkage too, but
+    by default reorders the leaves, and so gives other weights. It gives these with
+    ``seriation_estimator=HierarchicalSeriation(optimal_ordering=False)``.
 
     Parameters
     ----------

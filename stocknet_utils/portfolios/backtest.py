@@ -17,6 +17,7 @@ from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.common.results import Result
 from stocknet_utils.data.panel import History, Panel
 from stocknet_utils.data.windows import (
+    MIN_STOCKS,
     USUAL_MIN_SPAN,
     as_history,
     rows_in,
@@ -153,7 +154,10 @@ class Backtest(Result):
         return replace(self, cost=cost, delisting_return=delisting_return)
 
     def compare(self, **options: Any) -> pd.DataFrame:
-        """Test every pair of strategies; the options are those of ``compare_strategies``."""
+        """Test differences between strategies, with the options of ``compare_strategies``.
+
+        Name the ``pairs`` in advance: a correction for every pair can see little.
+        """
         return compare_strategies(
             self.ledger.returns, rows_per_year=self.history.rows_per_year, **options
         )
@@ -168,21 +172,23 @@ def walk_forward(
     holdings: int | None = None,
     cost: float = 10.0,
     delisting_return: float = 0.0,
+    membership: bool = True,
     draws: int = 200,
     seed: int = 0,
     jobs: int = 1,
 ) -> Backtest:
     """Fit each strategy on a trailing window, hold its choice until the next, and repeat.
 
-    A stock is eligible when it passes the checks of that window and has a quote on its last row.
-    Where too few are, the rebalance is skipped. :func:`trade` keeps
+    A stock is eligible when it passes the checks of that window, and has a quote and is a member
+    on its last row. Where too few are, the rebalance is skipped.
+    :func:`trade` keeps
     the accounts: skfolio's own cost is a rate charged on every row, and knows no delisting loss.
 
     Parameters
     ----------
     history : History
-        From ``load_history``. Answering a jump with "drop" removes its stock from the earlier dates
-        too, which is hindsight: for a backtest, keep real moves and splice false ones.
+        From ``load_history``. Answering a jump with "drop" ends its stock's prices just before the
+        move, so no holder suffers it: for a backtest, keep real moves and splice false ones.
     strategies : mapping of name to estimator, optional
         Any long-only skfolio optimizer, or a pipeline of selectors that ends in one. Each is fitted
         on simple returns. By default :func:`standard_strategies`.
@@ -197,6 +203,9 @@ def walk_forward(
         Basis points of every purchase and sale.
     delisting_return : float
         What a holding earns when its prices end: 0 sells it at its last price, -1 loses it all.
+    membership : bool
+        Buy a stock only while it is a member, where the table of stocks gives dates of joining
+        and leaving. False shows the bias of buying today's members before they joined.
     draws : int
         Portfolios of random picks, each drawn anew at each rebalance.
     seed, jobs : int
@@ -226,7 +235,8 @@ def walk_forward(
     purpose = "A backtest"
     ends = window_ends(history, span, step, needed=span + max(2 * step, MIN_ROWS), purpose=purpose)
     rows = [end for end in ends if end < len(history.prices) - 1]
-    shared = (history, span, dict(strategies), holdings, draws)
+    members = history.members | (not membership)
+    shared = (history, members, span, dict(strategies), holdings, draws)
     chosen = map_seeded(_rebalance, shared, rows, seed=seed, jobs=jobs, label="Rebalances")
     kept = {row: choice for row, choice in zip(rows, chosen, strict=True) if choice}
     if len(kept) < 2:
@@ -249,15 +259,18 @@ def walk_forward(
 
 
 def _rebalance(
-    shared: tuple[History, int, dict[str, BaseEstimator], int | None, int],
+    shared: tuple[History, pd.DataFrame, int, dict[str, BaseEstimator], int | None, int],
     end: int,
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
-    history, span, strategies, holdings, draws = shared
+    history, members, span, strategies, holdings, draws = shared
     panel = window_at(history, end, span)
     if panel is None:
         return None
     returns, tickers = np.expm1(panel.returns), history.prices.columns
+    returns = returns.loc[:, members.iloc[end][returns.columns]]
+    if returns.shape[1] < MIN_STOCKS:
+        return None
     weights = [
         _fitted_weights(name, strategy, returns).reindex(tickers, fill_value=0.0)
         for name, strategy in strategies.items()

@@ -97,8 +97,8 @@ def compare_strategies(
     DataFrame
         Indexed by ``measure``, ``first`` and ``second``. The ``difference`` is first minus second
         for ``sharpe``, and first over second, less 1, for ``volatility``. ``low`` and ``high``
-        bound all of a measure's differences at once. ``p_alone`` is uncorrected, ``p`` is corrected, and
-        ``reliable`` says whether ``p <= level``.
+        bound all of a measure's differences at once. ``p_alone`` is uncorrected, ``p`` is
+        corrected, and ``reliable`` says whether ``p <= level``.
 
     Examples
     --------

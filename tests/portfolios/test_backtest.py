@@ -5,6 +5,7 @@ from skfolio.optimization import EqualWeighted, InverseVolatility
 from skfolio.pre_selection import SelectKExtremes
 from sklearn.pipeline import make_pipeline
 
+import stocknet_utils as sn
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.data.panel import load_history
 from stocknet_utils.data.simulated import simulate_market
@@ -111,3 +112,17 @@ def test_what_cannot_be_run_is_refused():
         run(PRICES[:100])
     with pytest.raises(InputError, match="Picker gave no single set of weights"):
         run(PRICES, {"Picker": SelectByCentrality()})
+
+
+def test_a_stock_is_bought_only_while_it_is_a_member():
+    market = sn.simulate_market(12, 500)
+    late, gone = market.stocks.index[:2]
+    dates = {"joined": pd.Series({late: "2019-03-01"}), "left": pd.Series({gone: "2019-03-01"})}
+    history = sn.load_history(prices=market.prices, stocks=market.stocks.assign(**dates))
+    options = {"span": 100, "step": 50, "draws": 30}
+    backtest = walk_forward(history, **options)
+    after = (backtest.eligible.index > "2019-03-01").tolist()
+    assert backtest.eligible[late].tolist() == (~backtest.eligible[gone]).tolist() == after
+    for table in (backtest.weights, backtest.random_picks):
+        assert (table[late] > 0).groupby("date").any().tolist() == after
+    assert walk_forward(history, membership=False, **options).eligible.all(axis=None)

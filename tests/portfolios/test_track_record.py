@@ -1,6 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from backtest_trials import backtest_trial
+from null_markets import KINDS, most_alarms
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.portfolios.track_record import against, compare_strategies, performance
@@ -31,7 +33,8 @@ def test_the_correction_holds_false_findings_near_their_level():
         compare_strategies(equal_strategies(rng), rows_per_year=250, draws=99, seed=seed)
         for seed in range(150)
     ]
-    assert 0.01 <= np.mean([table["reliable"].any() for table in tables]) <= 0.09
+    alarms = pd.DataFrame(table["reliable"].groupby("measure").any() for table in tables).mean()
+    assert alarms.between(0.01, 0.09).all()
     assert np.mean([(table["p_alone"] <= 0.05).any() for table in tables]) > 0.4
     for table in tables:
         assert table["reliable"].equals((table["low"] > 0) | (table["high"] < 0))
@@ -77,3 +80,17 @@ def test_bad_comparisons_are_refused(change, options, message):
     returns = change(equal_strategies(np.random.default_rng(0), n_rows=50))
     with pytest.raises(InputError, match=message):
         compare_strategies(returns, rows_per_year=250, **options)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_from_prices_on_false_alarms_are_rare_and_real_gaps_are_found(kind):
+    counts = pd.DataFrame(backtest_trial(kind, seed, draws=99) for seed in range(20)).sum()
+    assert counts.filter(like="alarm").max() <= most_alarms(20)
+    assert counts.filter(like="found").min() >= 7
+
+
+def test_a_noisy_volatility_does_not_blunt_the_sharpe_test():
+    returns = equal_strategies(np.random.default_rng(3), n_strategies=2)
+    returns.iloc[100:110, 0] *= 8
+    row = compare_strategies(returns, rows_per_year=250).loc["sharpe"].iloc[0]
+    assert row["p"] == row["p_alone"]
