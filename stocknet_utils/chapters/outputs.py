@@ -4,7 +4,6 @@ import hashlib
 import html
 import io
 import re
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,8 @@ import numpy as np
 import pandas as pd
 from matplotlib import rc_context
 from matplotlib.figure import Figure
+
+from stocknet_utils.plots import style
 
 DPI = 160
 
@@ -106,12 +107,9 @@ def _no_formula(value: Any) -> Any:
 def render_figure(figure: Figure, pdf: Path | None) -> bytes:
     """A figure as PNG, and also saved as ``pdf`` where that is given."""
     png = io.BytesIO()
-    with warnings.catch_warnings():
-        # A name in a script that the font lacks is drawn as boxes; that must not stop a book.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure.savefig(png, format="png", dpi=DPI)
-        if pdf:
-            figure.set_layout_engine("none")  # laid out already, and that is half the work
-            with rc_context({"pdf.fonttype": 42}):  # TrueType; journals refuse the default, Type 3
-                figure.savefig(pdf, dpi=DPI, metadata={"CreationDate": None})
+    style.save(figure, png, format="png", dpi=DPI)
+    if pdf:
+        figure.set_layout_engine("none")  # laid out already, and that is half the work
+        with rc_context({"pdf.fonttype": 42}):  # TrueType; journals refuse the default, Type 3
+            style.save(figure, pdf, dpi=DPI, metadata={"CreationDate": None})
     return png.getvalue()

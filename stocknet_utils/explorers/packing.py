@@ -85,11 +85,8 @@ def pack_stocks(
     tickers: pd.Index, sectors: pd.Series | None, names: pd.Series | None
 ) -> dict[str, Any]:
     """Tickers, names and sectors, with the colours that the sectors have in every figure."""
-    labels = pd.Series(style.UNLABELLED, tickers)
-    palette = {style.UNLABELLED: style.MUTED}
-    if sectors is not None and sectors.reindex(tickers).notna().any():
-        labels = sectors.reindex(tickers).astype(object).fillna(style.UNLABELLED)
-        palette = style.sector_colours(sectors)
+    looks = style.by_sector(tickers, sectors)
+    labels, palette = looks["sector"], dict(looks.to_numpy())
     groups = sorted(labels.unique(), key=lambda label: (label == style.UNLABELLED, str(label)))
     known = pd.Series(index=tickers) if names is None else names.reindex(tickers)
     return {

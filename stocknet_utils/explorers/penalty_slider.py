@@ -3,9 +3,9 @@
 from collections.abc import Hashable
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
+from stocknet_utils.common.inputs import Labels, expect
 from stocknet_utils.explorers.packing import (
     byte_budget,
     network_bytes,
@@ -18,6 +18,7 @@ from stocknet_utils.explorers.packing import (
 from stocknet_utils.explorers.page import Explorer
 from stocknet_utils.explorers.stills import rings_still
 from stocknet_utils.networks.lasso import LassoPath, planar_links
+from stocknet_utils.plots.arguments import names_of, sectors_of
 from stocknet_utils.plots.positions import layout
 
 _STOPS = 60
@@ -25,9 +26,9 @@ _STOPS = 60
 
 def explore_network(
     path: LassoPath,
-    sectors: pd.Series | None = None,
+    sectors: Labels | None = None,
     *,
-    names: pd.Series | None = None,
+    names: Labels | None = None,
     penalty: float | None = None,
     query: Hashable | None = None,
 ) -> Explorer:
@@ -39,23 +40,30 @@ def explore_network(
     Parameters
     ----------
     path : LassoPath
-    sectors, names : Series, optional
-        By ticker, such as ``panel.stocks["sector"]`` and ``panel.stocks["name"]``.
+        From ``lasso_path``.
+    sectors, names : Panel, DataFrame or Series, optional
+        By ticker. By default, those that the result was made with. A panel or a table of stocks
+        given as ``sectors`` brings its names.
     penalty : float, optional
         Where the slider starts. The stocks stand where ``plot_network`` puts them at this penalty.
         By default it gives 2(3N − 6) links, or as many as the path has.
     query : str, optional
         The stock that is chosen at the start.
 
+    Returns
+    -------
+    Explorer
+
     Examples
     --------
     >>> import stocknet_utils as sn
     >>> panel = sn.load(last_rows=100)
     >>> path = sn.lasso_path(panel.returns.iloc[:, :20], [0.1])
-    >>> explore_network(path, panel.stocks["sector"], names=panel.stocks["name"])
+    >>> explore_network(path, panel)
     Explorer(The signed network, 20 stocks)
     """
-    tickers = path.tickers
+    tickers = expect(path, LassoPath, "path", "lasso_path").tickers
+    names, sectors = names_of(path, names, sectors), sectors_of(path, sectors, tickers)
     chosen = None if query is None else place_of(query, tickers)
     if penalty is None:
         most = int(path.link_counts().max())

@@ -3,20 +3,21 @@
 from collections.abc import Hashable, Sequence
 
 import numpy as np
-import pandas as pd
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.embedding.vectors import Embedding
+from stocknet_utils.common.inputs import Labels
+from stocknet_utils.embedding.vectors import Embedding, Vectors, as_vectors
 from stocknet_utils.explorers.packing import byte_budget, pack_array, pack_stocks, place_of
 from stocknet_utils.explorers.page import Explorer
 from stocknet_utils.explorers.stills import map_still
+from stocknet_utils.plots.arguments import names_of, sectors_of
 
 
 def explore_embedding(
-    embedding: Embedding,
-    sectors: pd.Series | None = None,
+    embedding: Vectors,
+    sectors: Labels | None = None,
     *,
-    names: pd.Series | None = None,
+    names: Labels | None = None,
     query: Hashable | None = None,
     analogy: Sequence[Hashable] | None = None,
 ) -> Explorer:
@@ -28,13 +29,19 @@ def explore_embedding(
 
     Parameters
     ----------
-    embedding : Embedding
-    sectors, names : Series, optional
-        By ticker, such as ``panel.stocks["sector"]`` and ``panel.stocks["name"]``.
+    embedding : Embedding or DataFrame
+        A table has a row a stock.
+    sectors, names : Panel, DataFrame or Series, optional
+        By ticker. By default, those that the result was made with. A panel or a table of stocks
+        given as ``sectors`` brings its names.
     query : str, optional
         The stock that is chosen at the start; by default the first.
     analogy : three tickers, optional
         The analogy that is offered at the start.
+
+    Returns
+    -------
+    Explorer
 
     Examples
     --------
@@ -42,11 +49,14 @@ def explore_embedding(
     >>> explore_embedding(Embedding(vectors), query="B")
     Explorer(The map of the stocks, 3 stocks)
     """
-    tickers, vectors = embedding.vectors.index, embedding.vectors.to_numpy(dtype=float)
-    if len(tickers) < 2 or not np.isfinite(vectors).all():
-        raise InputError("A map needs two or more stocks, whose vectors hold finite numbers.")
+    table = as_vectors(embedding, "embedding")
+    tickers, vectors = table.index, table.to_numpy(dtype=float)
+    names, sectors = names_of(embedding, names, sectors), sectors_of(embedding, sectors, tickers)
+    if len(tickers) < 2:
+        raise InputError("A map needs two or more stocks.")
     if analogy and len(analogy) != 3:
         raise InputError(f"An analogy takes three tickers, not {len(analogy)}.")
+    embedding = embedding if isinstance(embedding, Embedding) else Embedding(table)
     query = tickers[0] if query is None else query
     nearest = embedding.similar(query).index
     projection = embedding.project(3)

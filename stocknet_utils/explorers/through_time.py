@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from stocknet_utils.common.inputs import Labels, expect
 from stocknet_utils.explorers.packing import (
     byte_budget,
     network_bytes,
@@ -17,7 +18,10 @@ from stocknet_utils.explorers.packing import (
 )
 from stocknet_utils.explorers.page import Explorer
 from stocknet_utils.explorers.stills import rings_still
-from stocknet_utils.networks.signed import SignedNetwork
+from stocknet_utils.networks.signed import (
+    SignedNetwork,
+)
+from stocknet_utils.plots.arguments import names_of, sectors_of
 from stocknet_utils.plots.positions import layout
 from stocknet_utils.studies.rolling import RollingNetworks
 
@@ -34,9 +38,9 @@ _CURVES = {
 
 def explore_through_time(
     rolling: RollingNetworks,
-    sectors: pd.Series | None = None,
+    sectors: Labels | None = None,
     *,
-    names: pd.Series | None = None,
+    names: Labels | None = None,
     query: Hashable | None = None,
 ) -> Explorer:
     """Explore the LASSO network of each window. A stock keeps its place while it is listed.
@@ -48,10 +52,14 @@ def explore_through_time(
     ----------
     rolling : RollingNetworks
         From ``rolling_networks``.
-    sectors, names : Series, optional
-        By ticker, such as ``history.stocks["sector"]`` and ``history.stocks["name"]``.
+    sectors, names : History, DataFrame or Series, optional
+        By ticker. A history or a table of stocks given as ``sectors`` brings its names.
     query : str, optional
         The stock that is chosen at the start.
+
+    Returns
+    -------
+    Explorer
 
     Examples
     --------
@@ -61,8 +69,10 @@ def explore_through_time(
     >>> explore_through_time(rolling).view
     'time'
     """
+    expect(rolling, RollingNetworks, "rolling", "rolling_networks")
     held = [snapshot.network.tickers for snapshot in rolling.snapshots]
     tickers = rolling.tickers[rolling.tickers.isin(held[0].append(held[1:]))]
+    names, sectors = names_of(rolling, names, sectors), sectors_of(rolling, sectors, tickers)
     chosen = None if query is None else place_of(query, tickers)
     sizes = network_bytes([s.network.n_links for s in rolling.snapshots], len(tickers))
     wildest = int(rolling.measures["volatility"].argmax())

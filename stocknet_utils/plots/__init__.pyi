@@ -1,6 +1,6 @@
+from .counts import plot_counts as plot_counts
 from .diagrams import plot_diagrams as plot_diagrams
 from .diagrams import plot_neighbourhood as plot_neighbourhood
-from .network import draw_network as draw_network
 from .network import plot_network as plot_network
 from .network_rivals import plot_degrees as plot_degrees
 from .network_rivals import plot_networks as plot_networks
@@ -25,7 +25,10 @@ from .rolling import plot_survival as plot_survival
 from .stability import METHOD_NAMES as METHOD_NAMES
 from .stability import plot_frequencies as plot_frequencies
 from .stability import plot_penalty_choices as plot_penalty_choices
+from .stocks import plot_embedding as plot_embedding
+from .stocks import plot_prices as plot_prices
 from .sweeps import plot_link_sweep as plot_link_sweep
+from .sweeps import plot_path as plot_path
 from .sweeps import plot_thinning as plot_thinning
 from .tuning import plot_effects as plot_effects
 from .tuning import plot_scan as plot_scan

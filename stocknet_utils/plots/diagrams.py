@@ -11,25 +11,48 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 
-from stocknet_utils.networks.signed import SignedNetwork
+from stocknet_utils.common.inputs import Labels
+from stocknet_utils.networks.signed import (
+    Network,
+    as_graph,
+    as_signed,
+    signed_weight,
+)
 from stocknet_utils.plots import style
-from stocknet_utils.plots.network import add_legend, sector_legend
+from stocknet_utils.plots.arguments import among, names_of, sectors_of, titled
 
 _MOST_NEIGHBOURS = 12
 _LABEL_BOX = {"fc": "white", "ec": "none", "pad": 0.8}
 
 
-def plot_diagrams(graphs: Mapping[str, nx.Graph], *, weights: Collection[str] = ()) -> Figure:
-    """Graphs of a few stocks side by side, each under its title.
+@style.styled()
+def plot_diagrams(
+    networks: Network | Mapping[str, Network],
+    *,
+    weights: Collection[str] = (),
+    ax: Axes | None = None,
+) -> Figure:
+    """Draw networks of a few stocks side by side, stock by stock and link by link.
 
-    In the graphs whose titles are among `weights`, each link carries its ``weight``.
+    Parameters
+    ----------
+    networks : SignedNetwork or networkx graph, or a mapping of them by title
+    weights : collection of str
+        The titles of the networks in which each link carries its ``weight``.
+    ax : Axes, optional
+        The space to divide into panels. By default, a new figure.
+
+    Returns
+    -------
+    Figure
     """
+    graphs = {title: as_graph(one) for title, one in titled(networks, "networks").items()}
     figure, panels = style.subplots(
-        1, len(graphs), height=3.3 if len(graphs) < 3 else 2.8, squeeze=False
+        1, len(graphs), height=3.3 if len(graphs) < 3 else 2.8, squeeze=False, ax=ax
     )
     for axes, (title, graph) in zip(panels[0], graphs.items(), strict=True):
         draw_diagram(axes, graph, weights=title in weights)
-        axes.set_title(title, loc="center")
+        axes.set_title(style.literal(title, width=80), loc="center")
     return figure
 
 
@@ -42,7 +65,7 @@ def draw_diagram(axes: Axes, graph: nx.Graph, *, weights: bool = False, named: b
     for source, target, link in graph.edges(data=True):
         start, stop = place[source], place[target]
         bend = 0.13 if graph.is_directed() and graph.has_edge(target, source) else 0
-        negative = link.get("sign", link.get("weight", 1)) < 0
+        negative = signed_weight(link) < 0
         colour = style.NEGATIVE if negative else style.POSITIVE
         arrow = FancyArrowPatch(
             tuple(start),
@@ -60,7 +83,7 @@ def draw_diagram(axes: Axes, graph: nx.Graph, *, weights: bool = False, named: b
         if weights:
             along = stop - start
             x, y = start + along / 2 + bend * 0.6 * np.array([along[1], -along[0]])
-            text = _number(link["weight"], "g")
+            text = _number(signed_weight(link), "g")
             axes.text(x, y, text, ha="center", va="center", size=8.5, c=colour, bbox=_LABEL_BOX)
     axes.plot(*points.T, "o", ms=2 * radius, mfc="white", mec=style.INK, clip_on=False)
     for ticker, (x, y) in place.items() if named else ():
@@ -69,33 +92,43 @@ def draw_diagram(axes: Axes, graph: nx.Graph, *, weights: bool = False, named: b
     axes.set_axis_off()
 
 
+@style.styled()
 def plot_neighbourhood(
-    network: SignedNetwork,
+    network: Network,
     ticker: str,
     *,
-    names: pd.Series | None = None,
-    sectors: pd.Series | None = None,
+    names: Labels | None = None,
+    sectors: Labels | None = None,
+    ax: Axes | None = None,
 ) -> Figure:
-    """One stock, with the arrows into it on the left and those out of it on the right.
+    """Draw one stock, with the arrows into it on the left and those out of it on the right.
 
     Parameters
     ----------
-    network : SignedNetwork
+    network : SignedNetwork or networkx graph
     ticker : str
         Each side shows at most twelve neighbours, those with the largest coefficients.
-    names, sectors : Series, optional
-        By ticker.
+    names, sectors : Panel, DataFrame or Series, optional
+        By ticker. By default, those that the network was made with.
+    ax : Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    Figure
     """
+    network = as_signed(network)
+    among([ticker], network.tickers)
+    names = names_of(network, names, sectors)
+    sectors = sectors_of(network, sectors, network.tickers)
     links = network.links
     sides = [
         links[links["target"] == ticker].set_index("source")["coefficient"],
         links[links["source"] == ticker].set_index("target")["coefficient"],
     ]
-    names = network.tickers.to_series() if names is None else names
-    sectors = pd.Series(np.nan, network.tickers) if sectors is None else sectors
-    colours = sectors.map(style.sector_colours(sectors)).astype(object).fillna(style.FAINT)
+    colours = style.by_sector(network.tickers, sectors)["colour"]
     rows = int(np.clip(max(map(len, sides)), 3, _MOST_NEIGHBOURS))
-    figure, axes = style.subplots(height=1.3 + 0.33 * rows)
+    figure, axes = style.subplots(height=1.3 + 0.33 * rows, ax=ax)
     name, shown = style.literal(ticker, width=12), [ticker]
     titles = (f"In the regression of {name}", f"{name} is in the regression of")
     for side, every, title in zip((-1, 1), sides, titles, strict=True):
@@ -108,17 +141,19 @@ def plot_neighbourhood(
             axes.text(side * 1.35, 0, "No stock", ha="center", va="center", c=style.MUTED)
         for k, (other, coefficient) in enumerate(kept.items()):
             y = (len(kept) - 1) / 2 - k
-            _draw_spoke(axes, side, y, coefficient, gap=0.13 + 0.023 * min(len(ticker), 12))
+            _draw_spoke(axes, side, y, coefficient, gap=0.13 + 0.023 * min(len(str(ticker)), 12))
             axes.plot(side, y, "o", ms=9, c=colours[other])
-            label = other if names[other] == other else f"{other}: {names[other]}"
+            firm = None if names is None else names.get(other)
+            label = other if pd.isna(firm) or firm == other else f"{other}: {firm}"
             align = "right" if side < 0 else "left"
             axes.text(side * 1.07, y, style.literal(label, width=28), ha=align, va="center", size=9)
     box = {"boxstyle": "round,pad=0.5", "fc": "white", "ec": colours[ticker], "lw": 2.5}
     axes.text(0, 0, name, ha="center", va="center", weight="bold", size=11, bbox=box, zorder=5)
     axes.set(xlim=(-2.15, 2.15), ylim=(-rows / 2, rows / 2 + 1.1))
     axes.set_axis_off()
-    present = {style.literal(sector, width=26) for sector in sectors[shown]}
-    add_legend(figure, [line for line in sector_legend(sectors) if line.get_label() in present])
+    present = set(colours[shown]) - {style.FAINT}
+    handles = [line for line in style.sector_legend(sectors) if line.get_color() in present]
+    style.legend(figure, ax, handles)
     return figure
 
 

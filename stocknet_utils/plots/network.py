@@ -15,29 +15,56 @@ from matplotlib.patches import Wedge
 from matplotlib.patheffects import withStroke
 from numpy.typing import NDArray
 
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import Labels
+from stocknet_utils.networks.signed import (
+    Network,
+    as_graph,
+)
 from stocknet_utils.plots import style
+from stocknet_utils.plots.arguments import among, sectors_of, table_from
 from stocknet_utils.plots.positions import Kind, layout
 from stocknet_utils.plots.ribbons import ring_routes
-
-__all__ = ["add_legend", "draw_network", "layout", "plot_network", "sector_legend"]
 
 _MAX_RING_TICKERS = 260
 _MAX_SPREAD_TICKERS = 40
 _MAX_VECTOR_LINKS = 3000  # more would make a PDF slow to open
+_FULL_SIDE = 7.7  # inches across a ring that has a figure to itself
+_SECTOR_NAMES_FROM = 0.7  # of that side; a smaller ring names its sectors in the legend
 _HALO = [withStroke(linewidth=2.5, foreground="white")]
 
 
+@style.styled()
 def plot_network(
-    graph: nx.Graph,
-    sectors: pd.Series | None = None,
+    network: Network,
+    sectors: Labels | None = None,
     *,
     positions: pd.DataFrame | None = None,
     kind: Kind = "auto",
     highlight: Iterable[str] = (),
+    ax: Axes | None = None,
 ) -> Figure:
-    """Draw a network as a figure of its own, with its labels and legend.
+    """Draw a network, and name its stocks and sectors as far as they fit.
 
-    The arguments are those of `draw_network`.
+    Parameters
+    ----------
+    network : SignedNetwork or networkx graph
+        A link is coloured by its ``sign`` attribute. Without one it is grey, unless its
+        ``weight`` is negative. Directed links get arrowheads.
+    sectors : Panel, DataFrame or Series, optional
+        Labels by ticker, for the colours. By default, those that the result was made with.
+    positions : DataFrame, optional
+        From `layout`; pass the same to several plots to make them comparable.
+    kind : {"auto", "ring", "spread"}
+        The `layout` to make when no positions are given.
+    highlight : iterable of str
+        Stocks to mark and name.
+    ax : Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    Figure
 
     Examples
     --------
@@ -45,12 +72,16 @@ def plot_network(
     >>> [text.get_text() for text in figure.legends[0].get_texts()]
     ['Positive link (1)', 'Negative link (1)']
     """
+    graph = as_graph(network)
+    sectors, highlight = sectors_of(network, sectors, graph), among(highlight, graph)
     positions = layout(graph, sectors, kind=kind) if positions is None else positions
-    ring = _is_ring(positions)
+    ring = _is_ring(checked_positions(positions, graph))
     width, depth = np.ptp(positions[["x", "y"]].to_numpy(), axis=0)
     spread_height = np.clip(style.WIDTH * depth / (width or 1), 2, 6) + 0.9
-    figure, axes = style.subplots(height=style.WIDTH + 0.3 if ring else spread_height)
-    draw_network(axes, graph, sectors, positions=positions, labels=True, highlight=highlight)
+    figure, axes = style.subplots(height=style.WIDTH + 0.3 if ring else spread_height, ax=ax)
+    scale = 1 if ax is None else min(1, min(ax.bbox.size) / figure.dpi / _FULL_SIDE)
+    draw_network(axes, graph, sectors, positions=positions, labels=True, scale=scale)
+    mark_stocks(axes, positions.loc[highlight, ["x", "y"]])
     signs = _signs(graph)
     marker = ">" if graph.is_directed() else ""
     handles = [
@@ -61,9 +92,9 @@ def plot_network(
         )
         if count
     ]
-    if not ring and sectors is not None:
-        handles += sector_legend(sectors)
-    add_legend(figure, handles)
+    if not ring or scale < _SECTOR_NAMES_FROM:
+        handles += style.sector_legend(sectors)
+    style.legend(figure, ax, handles)
     return figure
 
 
@@ -73,71 +104,40 @@ def draw_network(
     sectors: pd.Series | None = None,
     *,
     positions: pd.DataFrame | None = None,
-    kind: Kind = "auto",
     labels: bool = False,
-    highlight: Iterable[str] = (),
+    scale: float = 1,
     thin_as: int = 0,
 ) -> None:
-    """Draw a network into one panel of a figure.
+    """Draw a graph into one panel, with no legend.
 
-    Parameters
-    ----------
-    axes : Axes
-    graph : networkx.Graph or DiGraph
-        A link is coloured by its ``sign`` attribute. Without one it is grey, unless its
-        ``weight`` is negative. The links of a DiGraph get arrowheads.
-    sectors : Series, optional
-        Labels by ticker. Pass the whole panel's, so that all figures share their colours.
-    positions : DataFrame, optional
-        From `layout`; pass the same to several panels to make them comparable.
-    kind : {"auto", "ring", "spread"}
-        The layout to make when no positions are given.
-    labels : bool
-        Name the sectors of a ring, and the stocks as far as they fit. Needs a full-width panel.
-    highlight : iterable of str
-        Stocks to mark and name.
-    thin_as : int
-        Lines get thinner as links get more numerous. Draw them as thin as for this many links,
-        so that panels with different numbers can be compared.
+    ``labels`` names what fits in a panel ``scale`` times as wide as the page. Lines get thinner
+    as links get more numerous; ``thin_as`` draws them as for that many, to compare panels.
     """
-    positions = layout(graph, sectors, kind=kind) if positions is None else positions
-    positions = positions.loc[list(graph), ["x", "y"]]
-    groups = pd.Series(style.UNLABELLED, positions.index)
-    palette = {style.UNLABELLED: style.MUTED}
-    if sectors is not None and sectors.notna().any():
-        groups = sectors.reindex(positions.index).astype(object).fillna(style.UNLABELLED)
-        palette = style.sector_colours(sectors)
+    positions = layout(graph, sectors) if positions is None else positions
+    stocks = positions.loc[list(graph), ["x", "y"]]
+    looks = style.by_sector(stocks.index, sectors)
     axes.set_aspect("equal")
     axes.set_axis_off()
-    draw = _draw_ring if _is_ring(positions) else _draw_spread
-    curves = draw(axes, graph, positions, groups, palette, labels)
-    _draw_links(axes, graph, curves, max(thin_as, len(curves)), large=labels)
-    for ticker in highlight:
-        x, y = positions.loc[ticker]
-        axes.plot(x, y, "o", ms=8, mfc="none", mec=style.INK, mew=1.3, zorder=6)
-        _name_stock(axes, ticker, x, y, fontsize=9, fontweight="bold")
-    if not graph.number_of_edges() and _is_ring(positions):
+    draw = _draw_ring if _is_ring(stocks) else _draw_spread
+    curves = draw(axes, graph, stocks, looks, labels, scale)
+    _draw_links(axes, graph, curves, max(thin_as, len(curves)), large=labels and scale > 0.5)
+    if not graph.number_of_edges() and _is_ring(stocks):
         style.say_empty(axes, "No link")
 
 
-def sector_legend(sectors: pd.Series) -> list[Line2D]:
-    """Legend entries for the colours that `draw_network` gives to these sectors."""
-    colours = {k: v for k, v in style.sector_colours(sectors).items() if v != style.FAINT}
-    if colours and not sectors.isin(list(colours)).all():
-        colours["Other or unlabelled"] = style.FAINT
-    return [
-        Line2D([], [], ls="", marker="o", color=colour, label=style.literal(name, width=26))
-        for name, colour in colours.items()
-    ]
+def checked_positions(positions: pd.DataFrame, graph: nx.Graph) -> pd.DataFrame:
+    """The user's positions of this graph's stocks."""
+    table_from(positions, "positions", "layout", "xy")
+    if unplaced := [stock for stock in graph if stock not in positions.index]:
+        raise InputError(f"positions has no row for {unplaced[0]}.")
+    return positions.loc[list(graph)]
 
 
-def add_legend(figure: Figure, handles: list[Line2D]) -> None:
-    """Put a legend under a figure, in as many columns as its longest labels allow."""
-    if handles:
-        widest = sorted(len(str(handle.get_label())) for handle in handles)[-4:]
-        figure.legend(
-            handles=handles, loc="outside lower center", ncols=4 if sum(widest) <= 90 else 3
-        )
+def mark_stocks(axes: Axes, points: pd.DataFrame) -> None:
+    """Ring and name the stocks at these points."""
+    for ticker, (x, y) in points.iterrows():
+        axes.plot(x, y, "o", ms=8, mfc="none", mec=style.INK, mew=1.3, zorder=6)
+        _name_stock(axes, ticker, x, y, fontsize=9, fontweight="bold")
 
 
 def _is_ring(positions: pd.DataFrame) -> bool:
@@ -160,34 +160,34 @@ def _draw_spread(
     axes: Axes,
     graph: nx.Graph,
     positions: pd.DataFrame,
-    groups: pd.Series,
-    palette: dict[str, str],
+    looks: pd.DataFrame,
     labels: bool,
+    scale: float,
 ) -> NDArray:
     """Draw the stocks wherever they lie, and return a straight route for each link."""
     points, ends = positions.to_numpy(), _ends(graph, positions)
-    area = np.clip(6500 / len(points), 6, 70) * (1 if labels else 0.35)
+    area = np.clip(6500 / len(points), 6, 70) * (scale if labels else 0.35)
     start, stop = points[ends[:, 0]], points[ends[:, 1]]
     if graph.is_directed():
         stop = start + 0.93 * (stop - start)
     degrees = np.bincount(ends.ravel(), minlength=len(points))
     sizes = area * np.sqrt((degrees + 0.5) / (degrees.mean() + 0.5))
-    colours = groups.map(palette).tolist()
+    colours = looks["colour"].tolist()
     rim = 0.3 if area > 10 else 0
     axes.scatter(points[:, 0], points[:, 1], sizes, colours, edgecolors="white", lw=rim, zorder=4)
     axes.margins(0.05)
     if labels:
-        _name_hubs(axes, positions, degrees)
+        _name_hubs(axes, positions, degrees, scale)
     return np.stack([start, stop], axis=1)
 
 
-def _name_hubs(axes: Axes, positions: pd.DataFrame, degrees: NDArray) -> None:
+def _name_hubs(axes: Axes, positions: pd.DataFrame, degrees: NDArray, scale: float) -> None:
     """Name all of a few stocks, or else those with most links, as far as the names fit."""
     points = positions.to_numpy()
-    few = len(points) <= _MAX_SPREAD_TICKERS
+    few, room = len(points) <= _MAX_SPREAD_TICKERS * scale, np.array([0.14, 0.06]) / scale
     named: list[int] = []
     for stock in np.argsort(-degrees, kind="stable")[: None if few else 14]:
-        if few or not (np.abs(points[named] - points[stock]) < (0.14, 0.06)).all(axis=1).any():
+        if few or not (np.abs(points[named] - points[stock]) < room).all(axis=1).any():
             named.append(stock)
             _name_stock(axes, positions.index[stock], *points[stock], fontsize=8)
 
@@ -209,19 +209,19 @@ def _draw_ring(
     axes: Axes,
     graph: nx.Graph,
     positions: pd.DataFrame,
-    groups: pd.Series,
-    palette: dict[str, str],
+    looks: pd.DataFrame,
     labels: bool,
+    scale: float,
 ) -> NDArray:
     """Draw the stocks and sectors round the ring, and return a curved route for each link."""
     points = positions.to_numpy()
     angles = np.degrees(np.arctan2(points[:, 0], points[:, 1])) % 360  # clockwise from the top
-    tickers = labels and len(points) <= _MAX_RING_TICKERS
-    size = float(np.clip(1150 / len(points), 4.5, 9))
+    tickers = labels and len(points) <= _MAX_RING_TICKERS * scale**1.5
+    size = float(np.clip(1150 * scale**1.5 / len(points), 4.5, 9))
     longest = min(8, max(len(str(ticker)) for ticker in positions.index))
-    inner = 1.03 + (0.015 + 0.0034 * size * longest if tickers else -0.02)
+    inner = 1.03 + (0.015 + 0.0034 * size * longest / scale**1.3 if tickers else -0.02)
     if len(points) <= _MAX_RING_TICKERS:
-        colours = groups.map(palette).tolist()
+        colours = looks["colour"].tolist()
         area = size**2 * (0.55 if labels else 0.12)
         axes.scatter(1.008 * points[:, 0], 1.008 * points[:, 1], area, colours, lw=0, zorder=4)
     for ticker, (x, y), angle in (
@@ -238,23 +238,27 @@ def _draw_ring(
             va="center_baseline",
         )
 
+    groups, palette = looks["sector"], dict(looks.to_numpy())
     half_step = np.diff(np.sort(angles)).min(initial=30) / 2
     spans = pd.Series(angles).groupby(groups.to_numpy()).agg(["min", "max"])
     spans = spans + np.array([-half_step, half_step])
     named = list(spans.index) != [style.UNLABELLED]
-    width = 0.028 if labels else 0.06
+    width = min(0.028 / scale, 0.06) if labels else 0.06
+    written = labels and named and scale >= _SECTOR_NAMES_FROM
     for sector, (first, last) in spans.iterrows() if named or not tickers else ():
         arc = Wedge((0, 0), inner + width, 90 - last, 90 - first, width=width, fc=palette[sector])
         axes.add_patch(arc)
-        if labels and named:
-            _name_sector(axes, sector, first, last, inner + width + 0.02)
-    reach = inner + width + (0.13 if labels and named else 0.02)
+        if written:
+            _name_sector(axes, sector, first, last, inner + width + 0.02, scale)
+    reach = inner + width + (0.13 if written else 0.02)
     axes.set(xlim=(-reach, reach), ylim=(-reach, reach))
     codes = pd.factorize(groups)[0]
     return ring_routes(np.radians(angles), codes, _ends(graph, positions), _signs(graph))
 
 
-def _name_sector(axes: Axes, sector: str, first: float, last: float, radius: float) -> None:
+def _name_sector(
+    axes: Axes, sector: str, first: float, last: float, radius: float, scale: float
+) -> None:
     """Write a sector's name along its arc, on two lines or shortened where the arc is short."""
     room = int((last - first + 3) * 0.84)  # characters
     if room < 5:
@@ -270,7 +274,7 @@ def _name_sector(axes: Axes, sector: str, first: float, last: float, radius: flo
         radius * np.sin(np.radians(middle)),
         radius * np.cos(np.radians(middle)),
         "\n".join(style.literal(line, width=room) for line in lines),
-        fontsize=8.5 / stretch**0.6,
+        fontsize=8.5 * scale / stretch**0.6,
         fontweight="bold",
         rotation=-middle if upper else 180 - middle,
         rotation_mode="anchor",

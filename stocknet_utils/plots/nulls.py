@@ -9,110 +9,182 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import ArrayLike
 
-from stocknet_utils.plots.style import (
-    INK,
-    MUTED,
-    SERIES,
-    literal,
-    say_empty,
-    subplots,
-)
+from stocknet_utils.common.inputs import expect
+from stocknet_utils.plots import style
+from stocknet_utils.plots.arguments import chosen, titled
 from stocknet_utils.studies.balance_null import BalanceTest
 from stocknet_utils.studies.nulls import NullTest
 from stocknet_utils.studies.price_units import PretendSplit
 
-_SCALINGS = {"paper": ("Paper's scaling", SERIES[0]), "standard": ("Standard scaling", SERIES[1])}
+_SCALINGS = {
+    "paper": ("Paper's scaling", style.SERIES[0]),
+    "standard": ("Standard scaling", style.SERIES[1]),
+}
+_BALANCE = {
+    "triangles": ("triangles", "Balanced share"),
+    "walks": ("walks", "Walk balance"),
+    "frustration": ("frustration_upper", "Broken links"),
+}
 
 
-def plot_null_test(test: NullTest, series: str) -> Figure:
-    """A panel a statistic: each null's draws as dots, and the observed value as a line."""
-    observed, draws = test.observed.loc[series], test.draws.xs(series)
+@style.styled()
+def plot_null_test(
+    test: NullTest, series: str | None = None, *, only: str | None = None, ax: Axes | None = None
+) -> Figure:
+    """Show each null's draws as dots and the observed value as a line, a panel a statistic.
+
+    Parameters
+    ----------
+    test : NullTest
+        From ``null_test``.
+    series : {"levels", "returns"}, optional
+        By default, the first that was tested.
+    only : str, optional
+        The one statistic to draw, such as "negative links". By default, all.
+    ax : Axes, optional
+        The space to divide into panels. By default, a new figure.
+
+    Returns
+    -------
+    Figure
+    """
+    expect(test, NullTest, "test", "null_test")
+    series = chosen(series, test.observed.index, "series")[0]
+    observed, draws = test.observed.loc[series, chosen(only, test.observed)], test.draws.xs(series)
     nulls = draws.index.unique("null")
-    figure, axes = subplots(2, 3, height=4.6, sharey=True, gridspec_kw={"wspace": 0.08})
-    for ax, (statistic, value) in zip(axes.flat, observed.items(), strict=False):
-        for row, null in enumerate(nulls):
-            _strip(ax, row, draws[statistic].xs(null))
-        ax.set(title=statistic[0].upper() + statistic[1:])
-        if np.isnan(value):
-            say_empty(ax, "None in the real network")
-        else:
-            ax.axvline(value, color=SERIES[0], linewidth=1.5, zorder=0.9)
-        _percent_axis(ax)
-    for ax in axes.flat[len(observed) :]:
-        ax.set_axis_off()
-    axes[0, 0].set(yticks=range(len(nulls)), yticklabels=nulls, ylim=(len(nulls) - 0.5, -0.5))
-    figure.supylabel("Null model", fontsize=10)
-    figure.supxlabel("Share", fontsize=10)
-    _legend(figure, Line2D([], [], color=SERIES[0], label="The data"), "One null market")
-    return figure
-
-
-def plot_balance_tests(tests: Mapping[str, BalanceTest]) -> Figure:
-    """Three measures of balance, with a row for each named network and its shuffled signs."""
-    figure, axes = subplots(
-        1, 3, height=1.5 + 0.55 * len(tests), sharey=True, gridspec_kw={"wspace": 0.08}
+    shape, height = ((1, 1), 2.8) if only else ((2, 3), 4.6)
+    figure, panels = style.subplots(
+        *shape, height=height, sharey=True, squeeze=False, gridspec_kw={"wspace": 0.08}, ax=ax
     )
-    panels = {
-        "triangles": ("Triangles", "Balanced share"),
-        "walks": ("Walks", "Walk balance"),
-        "frustration_upper": ("Frustration", "Broken links"),
-    }
-    for ax, (measure, (title, label)) in zip(axes, panels.items(), strict=True):
-        for row, test in enumerate(tests.values()):
-            _strip(ax, row, test.draws[measure])
-            ax.plot(test.observed[measure], row, "D", color=SERIES[0], zorder=3)
-        ax.set(title=title, xlabel=label)
-    _percent_axis(axes[0])
-    axes[1].xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
-    axes[2].xaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
-    names = [literal(name) for name in tests]
-    axes[0].set(yticks=range(len(tests)), yticklabels=names, ylim=(len(tests) - 0.5, -0.5))
-    marker = Line2D([], [], color=SERIES[0], marker="D", linestyle="", label="The network")
-    _legend(figure, marker, "One shuffle of its signs")
+    for axes, (statistic, value) in zip(panels.flat, observed.items(), strict=False):
+        for row, null in enumerate(nulls):
+            _strip(axes, row, draws[statistic].xs(null))
+        axes.set(title=statistic[0].upper() + statistic[1:] + (f", on {series}" if only else ""))
+        if np.isnan(value):
+            style.say_empty(axes, "None in the real network")
+        else:
+            axes.axvline(value, color=style.SERIES[0], linewidth=1.5, zorder=0.9)
+        _percent_axis(axes)
+    for axes in panels.flat[len(observed) :]:
+        axes.set_axis_off()
+    panels[0, 0].set(yticks=range(len(nulls)), yticklabels=nulls, ylim=(len(nulls) - 0.5, -0.5))
+    style.label_panels(figure, ax, panels, x="Share", y="Null model")
+    line = Line2D([], [], color=style.SERIES[0], label="The data")
+    style.legend(figure, ax, [line, _dot("One null market")], "upper center", 2)
     return figure
 
 
-def plot_split(split: PretendSplit) -> Figure:
-    """The arrows into one stock as its price is divided, with a line for each scaling."""
-    figure, ax = subplots(height=3.2)
+@style.styled()
+def plot_balance_tests(
+    tests: BalanceTest | Mapping[str, BalanceTest],
+    *,
+    only: str | None = None,
+    ax: Axes | None = None,
+) -> Figure:
+    """Set three measures of balance against those of shuffled signs.
+
+    Parameters
+    ----------
+    tests : BalanceTest, or a mapping of them by name
+        From ``balance_test``. Each gets a row.
+    only : {"triangles", "walks", "frustration"}, optional
+        The one panel to draw. By default, all.
+    ax : Axes, optional
+        The space to divide into panels. By default, a new figure.
+
+    Returns
+    -------
+    Figure
+    """
+    tests = titled(tests, "tests", "")
+    results = [expect(test, BalanceTest, "tests", "balance_test") for test in tests.values()]
+    measures = chosen(only, _BALANCE)
+    figure, panels = style.subplots(
+        1,
+        len(measures),
+        height=1.5 + 0.55 * len(tests),
+        sharey=True,
+        squeeze=False,
+        gridspec_kw={"wspace": 0.08},
+        ax=ax,
+    )
+    for axes, measure in zip(panels.flat, measures, strict=True):
+        column, label = _BALANCE[measure]
+        for row, test in enumerate(results):
+            _strip(axes, row, test.draws[column])
+            axes.plot(test.observed[column], row, "D", color=style.SERIES[0], zorder=3)
+        axes.set(title=measure.capitalize(), xlabel=label)
+        if measure == "triangles":
+            _percent_axis(axes)
+        elif measure == "walks":
+            axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+        else:
+            axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
+    names = [style.literal(name) for name in tests]
+    panels[0, 0].set(yticks=range(len(tests)), yticklabels=names, ylim=(len(tests) - 0.5, -0.5))
+    if names == [""]:
+        panels[0, 0].set(yticks=[], ylabel="Shuffles")
+    marker = Line2D([], [], color=style.SERIES[0], marker="D", linestyle="", label="The network")
+    style.legend(figure, ax, [marker, _dot("One shuffle of its signs")], "upper center", 2)
+    return figure
+
+
+@style.styled()
+def plot_split(split: PretendSplit, *, ax: Axes | None = None) -> Figure:
+    """Show the arrows into one stock as its price is divided, with a line for each scaling.
+
+    Parameters
+    ----------
+    split : PretendSplit
+        From ``pretend_split``.
+    ax : Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    Figure
+    """
+    expect(split, PretendSplit, "split", "pretend_split")
+    figure, axes = style.subplots(height=3.2, ax=ax)
     for scaling, (label, colour) in _SCALINGS.items():
         changes = split.changes.xs(scaling)
-        ax.plot(changes.index, changes["incoming"], "o-", color=colour, label=label, clip_on=False)
-    ax.set(
-        title=f"A pretend split of {literal(split.ticker, width=16)}",
+        axes.plot(
+            changes.index, changes["incoming"], "o-", color=colour, label=label, clip_on=False
+        )
+    axes.set(
+        title=f"A pretend split of {style.literal(split.ticker, width=16)}",
         xscale="log",
         xlabel="New shares for one old share",
         ylabel="Arrows in",
         ylim=(0, 1.08 * max(split.changes["incoming"].max(), 1)),
     )
-    ax.set_xticks(changes.index, [f"{ratio:g}" for ratio in changes.index])
-    ax.minorticks_off()
-    ax.yaxis.set_major_locator(MaxNLocator(6, integer=True))
-    figure.legend(loc="outside upper center", ncols=2)
+    axes.set_xticks(changes.index, [f"{ratio:g}" for ratio in changes.index])
+    axes.minorticks_off()
+    axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
+    style.legend(figure, ax, style.labelled(axes), "upper center", 2)
     return figure
 
 
-def _strip(ax: Axes, row: int, draws: ArrayLike) -> None:
+def _strip(axes: Axes, row: int, draws: ArrayLike) -> None:
     """Draws as dots, spread over the row's height in their own order, which is random."""
     values = np.asarray(draws, dtype=float)
     heights = row + np.linspace(-0.28, 0.28, len(values))
-    ax.scatter(values, heights, 11, MUTED, alpha=0.5, linewidths=0)
+    axes.scatter(values, heights, 11, style.MUTED, alpha=0.5, linewidths=0)
 
 
-def _percent_axis(ax: Axes) -> None:
+def _percent_axis(axes: Axes) -> None:
     """Percentages, on an axis that neither magnifies a tiny range nor runs far past 0 or 100."""
-    low, high = ax.dataLim.intervalx
+    low, high = axes.dataLim.intervalx
     if not low <= high:
         low, high = 0, 1
     margin = max(0.06 * (high - low), 0.01 - (high - low) / 2)
     low, high = low - margin, high + margin
     overshoot = 0.06 * (high - low)
-    ax.set_xlim(max(low, -overshoot), min(high, 1 + overshoot))
-    ticks = np.asarray(MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(*ax.get_xlim()))
-    ax.set_xticks(ticks[(ticks >= max(low, -1e-9)) & (ticks <= min(high, 1 + 1e-9))])
-    ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=int(ticks[1] - ticks[0] < 0.009)))
+    axes.set_xlim(max(low, -overshoot), min(high, 1 + overshoot))
+    ticks = np.asarray(MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(*axes.get_xlim()))
+    axes.set_xticks(ticks[(ticks >= max(low, -1e-9)) & (ticks <= min(high, 1 + 1e-9))])
+    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=int(ticks[1] - ticks[0] < 0.009)))
 
 
-def _legend(figure: Figure, observed: Line2D, draw_label: str) -> None:
-    dot = Line2D([], [], color=MUTED, marker="o", markersize=4, linestyle="", label=draw_label)
-    figure.legend(handles=[observed, dot], loc="outside upper center", ncols=2, labelcolor=INK)
+def _dot(label: str) -> Line2D:
+    return Line2D([], [], color=style.MUTED, marker="o", markersize=4, linestyle="", label=label)

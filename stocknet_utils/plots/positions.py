@@ -11,6 +11,9 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.sparse import csgraph
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import Labels
+from stocknet_utils.networks.signed import Network, as_graph
+from stocknet_utils.plots.arguments import sectors_of
 
 Kind = Literal["auto", "ring", "spread"]
 
@@ -18,17 +21,15 @@ _GAP = 0.008  # between two sectors, as a share of the ring
 _PAIR_UPDATES = 150_000_000  # the work that one spread layout may take
 
 
-def layout(
-    graph: nx.Graph, sectors: pd.Series | None = None, *, kind: Kind = "auto"
-) -> pd.DataFrame:
+def layout(network: Network, sectors: Labels | None = None, *, kind: Kind = "auto") -> pd.DataFrame:
     """Place the stocks of any graph, directed or not, in the unit disc.
 
     Parameters
     ----------
-    graph : networkx.Graph
+    network : SignedNetwork or networkx graph
         Only which pairs are linked matters, not weights or signs.
-    sectors : Series, optional
-        Labels by ticker; missing ones form a group of their own.
+    sectors : Panel, DataFrame or Series, optional
+        Labels by ticker; by default the network's own. Missing ones form a group.
     kind : {"auto", "ring", "spread"}
         "ring" puts the stocks on a circle, sector by sector, with linked stocks close together.
         "spread" makes distances on the page follow the number of links between stocks, and
@@ -46,8 +47,8 @@ def layout(
     """
     if kind not in ("auto", "ring", "spread"):
         raise InputError(f"A layout is 'auto', 'ring' or 'spread', not {kind!r}.")
-    if not len(graph):
-        raise InputError("The graph holds no stock to draw.")
+    graph = as_graph(network)
+    sectors = sectors_of(network, sectors, graph)
     tickers = pd.Index(list(graph), name="ticker")
     arrows = nx.to_scipy_sparse_array(graph, weight=None, dtype=float)
     linked = (arrows + arrows.T).sign()

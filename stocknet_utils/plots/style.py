@@ -1,15 +1,25 @@
 """One look for every figure: the palette, the sizes, and users' text kept as text."""
 
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib as mpl
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
+from matplotlib.ticker import LogLocator, NullFormatter
 from matplotlib.typing import RcKeyType
+
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import refuse
 
 # Colours from the colour-blind-safe schemes of Okabe and Ito, and of Paul Tol.
 POSITIVE = "#0072B2"
@@ -25,6 +35,9 @@ SECTORS = [
 ]
 SIGNED = LinearSegmentedColormap.from_list("signed", [NEGATIVE, "#ffffff", POSITIVE])
 UNLABELLED = "Unlabelled"
+PENALTY_LABEL = "Penalty λ"
+ON_WHITE: dict[str, Any] = {"frameon": True, "edgecolor": "none", "framealpha": 0.9}
+"""For a legend that may lie over lines."""
 WIDTH = 8.0  # inches; fills the book's column
 
 _SETTINGS: dict[RcKeyType, Any] = {
@@ -55,17 +68,133 @@ _SETTINGS: dict[RcKeyType, Any] = {
 }
 
 
-def subplots(
-    rows: int = 1, columns: int = 1, *, height: float = 3.6, **options: Any
-) -> tuple[Figure, Any]:
-    """A figure as wide as the page, in the book's style; the options are matplotlib's."""
-    use_style()
-    return plt.subplots(rows, columns, figsize=(WIDTH, height), **options)
-
-
 def use_style() -> None:
-    """Give later figures the book's look."""
+    """Give all later figures the book's look. Only a chapter may; a plot uses `styled`."""
     mpl.rcParams.update(_SETTINGS)
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """The book's look for the length of a block, or of a function that this decorates."""
+    # rc_context would also undo the interactive mode that pyplot's first use sets in Jupyter.
+    before = {key: mpl.rcParams[key] for key in _SETTINGS}
+    use_style()
+    try:
+        yield
+    finally:
+        mpl.rcParams.update(before)
+
+
+def subplots(
+    rows: int = 1, columns: int = 1, *, height: float = 3.6, ax: Axes | None = None, **options: Any
+) -> tuple[Figure, Any]:
+    """Panels in a new figure as wide as the page, or in ``ax``; the options are matplotlib's.
+
+    One panel is ``ax`` itself. Several divide its space, and it stays beneath them for the legend.
+    """
+    if ax is None:
+        figure, panels = plt.subplots(rows, columns, figsize=(WIDTH, height), **options)
+    elif not isinstance(ax, Axes):
+        refuse(ax, "ax", "one matplotlib Axes")
+    else:
+        figure = ax.figure.figure  # the whole figure, should ax lie in a subfigure
+        if rows * columns > 1:
+            panels = _divide(ax, rows, columns, **options)
+        else:
+            panels = ax if options.get("squeeze", True) else np.array([[ax]])
+    for axes in np.ravel(panels):
+        _dress(axes)
+    return figure, panels
+
+
+def _divide(
+    ax: Axes,
+    rows: int,
+    columns: int,
+    *,
+    gridspec_kw: dict[str, Any] | None = None,
+    width_ratios: Sequence[float] | None = None,
+    height_ratios: Sequence[float] | None = None,
+    **options: Any,
+) -> Any:
+    if (space := ax.get_subplotspec()) is None:
+        raise InputError("This plot has several panels, so ax must be one of a figure's subplots.")
+    managed = ax.figure.get_constrained_layout()
+    gaps = (gridspec_kw or {}) if managed else {"wspace": 0.35, "hspace": 0.6}
+    # Without a layout engine, the last row's labels need about half an inch left for them.
+    gap = None if managed else min(1.1 * ax.figure.dpi / ax.bbox.height, 1)
+    above, beneath = iter(space.subgridspec(2, 1, height_ratios=[1000, 1], hspace=gap))
+    ax.set_subplotspec(beneath)
+    ax.set_axis_off()
+    grid = above.subgridspec(
+        rows, columns, width_ratios=width_ratios, height_ratios=height_ratios, **gaps
+    )
+    return grid.subplots(**options)
+
+
+def _dress(axes: Axes) -> None:
+    """Fix on a panel what matplotlib reads before a plot is called, or only when it is shown."""
+    if not axes.has_data():
+        axes.set_prop_cycle(color=SERIES)
+    axes.spines[:].set_edgecolor(MUTED)
+    for side in {"top", "right"} & set(axes.spines):
+        axes.spines[side].set_visible(False)
+    axes.set_axisbelow(True)
+    look = {"color": MUTED, "labelcolor": INK, "grid_color": _SETTINGS["grid.color"]}
+    axes.tick_params(which="both", labelsize=_SETTINGS["xtick.labelsize"], **look)
+
+
+def legend(
+    figure: Figure,
+    ax: Axes | None,
+    handles: Sequence[Any],
+    loc: str = "lower center",
+    ncols: int | None = None,
+) -> None:
+    """A legend at ``loc`` outside the panels of our own figure, or else one that belongs to ``ax``.
+
+    By default it has as many columns as its longest labels allow.
+    """
+    if not handles:
+        return
+    widest = sorted(len(str(handle.get_label())) for handle in handles)[-4:]
+    ncols = ncols or (4 if sum(widest) <= 90 else 3)
+    if ax is None:
+        outside: Any = f"outside {loc}"
+        figure.legend(handles=handles, loc=outside, ncols=ncols)
+    elif ax.axison and len(handles) <= 4:
+        ax.legend(handles=handles, **ON_WHITE)
+    elif ax.axison:
+        ax.legend(handles=handles, loc="center left", bbox_to_anchor=(1, 0.5), fontsize=8)
+    else:
+        for fewer in range(ncols, 0, -1):
+            look: dict[str, Any] = {"ncols": fewer, "fontsize": 8, "columnspacing": 1}
+            drawn = ax.legend(handles=handles, loc="upper center", bbox_to_anchor=(0.5, 0), **look)
+            if drawn.get_window_extent().width <= 1.15 * ax.bbox.width:
+                break
+
+
+def label_panels(figure: Figure, ax: Axes | None, panels: Any, *, x: str = "", y: str) -> None:
+    """Label the axes that a grid of panels share: once in our own figure, else by the panel."""
+    if ax is None and panels.size > 1:
+        figure.supylabel(y, fontsize=10)
+        if x:
+            figure.supxlabel(x, fontsize=10)
+    else:
+        plt.setp(panels[:, 0], ylabel=y)
+        plt.setp(panels[-1], xlabel=x)
+
+
+def labelled(axes: Axes) -> list[Any]:
+    """The marks in a panel that have a label, for `legend`."""
+    return axes.get_legend_handles_labels()[0]
+
+
+def save(figure: Figure, file: Any, **options: Any) -> None:
+    """Save a figure. A name in a script that the font lacks becomes boxes, with no warning."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure.savefig(file, **options)
 
 
 def literal(text: object, *, width: int = 40) -> str:
@@ -86,6 +215,55 @@ def sector_colours(sectors: pd.Series) -> dict[str, str]:
     largest = sorted(sizes.nlargest(len(SECTORS)).index)
     colours = dict.fromkeys([*sizes.index, UNLABELLED], FAINT)
     return colours | dict(zip(largest, SECTORS, strict=False))
+
+
+def by_sector(tickers: Iterable[Any], sectors: pd.Series | None) -> pd.DataFrame:
+    """Each stock's ``sector`` and ``colour``. With no label at all, every stock is a mid grey."""
+    tickers = pd.Index(tickers)
+    if sectors is None or sectors.reindex(tickers).isna().all():
+        return pd.DataFrame({"sector": UNLABELLED, "colour": MUTED}, tickers)
+    groups = sectors.reindex(tickers).astype(object).fillna(UNLABELLED)
+    return pd.DataFrame({"sector": groups, "colour": groups.map(sector_colours(sectors))})
+
+
+def sector_legend(sectors: pd.Series | None) -> list[Line2D]:
+    """Legend entries for the colours that `by_sector` gives."""
+    if sectors is None:
+        return []
+    colours = {name: colour for name, colour in sector_colours(sectors).items() if colour != FAINT}
+    if colours and not sectors.isin(list(colours)).all():
+        colours["Other or unlabelled"] = FAINT
+    return [
+        Line2D([], [], ls="", marker="o", color=colour, label=literal(name, width=26))
+        for name, colour in colours.items()
+    ]
+
+
+def percent(share: float, _: object = None) -> str:
+    """A tick's label, with no more decimals than it needs."""
+    return f"{round(100 * share, 6):zg}%".replace("-", "−")
+
+
+def few_dates(axes: Axes) -> None:
+    """Give a half-width panel no more dates than fit along it."""
+    locator = AutoDateLocator(minticks=2, maxticks=7)
+    axes.xaxis.set_major_locator(locator)
+    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+
+
+def penalty_axis(axes: Axes) -> None:
+    """A logarithmic horizontal axis of penalties, labelled with plain numbers."""
+    axes.set(xscale="log", xlabel=PENALTY_LABEL)
+    wide = np.ptp(np.log10(axes.get_xlim())) > 1.6
+    axes.xaxis.set_major_locator(LogLocator(subs=(1,) if wide else (1, 2, 5)))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_formatter(NullFormatter())
+
+
+def mark_penalty(axes: Axes, penalty: float | None, grid: pd.Index) -> None:
+    """A dotted line at the chosen penalty, if it lies within the grid."""
+    if penalty is not None and grid.min() <= penalty <= grid.max():
+        axes.axvline(penalty, c=MUTED, ls=":", lw=1.2)
 
 
 def say_empty(axes: Axes, message: str) -> None:

@@ -1,9 +1,11 @@
 """Figures of a hyperparameter scan."""
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from stocknet_utils.common.inputs import expect
 from stocknet_utils.embedding.hyperparameters import PAPER_POINT, SYMBOLS
 from stocknet_utils.plots import style
 from stocknet_utils.studies.tuning import Tuning
@@ -18,9 +20,23 @@ _TITLES = {
 }
 
 
-def plot_scan(tuning: Tuning) -> Figure:
-    """Rank the points of a scan, each with its range over the seeds."""
-    figure, axes = style.subplots(height=3.5)
+@style.styled()
+def plot_scan(tuning: Tuning, *, ax: Axes | None = None) -> Figure:
+    """Rank the points of a scan, each with its range over the seeds.
+
+    Parameters
+    ----------
+    tuning : Tuning
+        From ``tune_node2vec``.
+    ax : Axes, optional
+        Where to draw. By default, a new figure.
+
+    Returns
+    -------
+    Figure
+    """
+    expect(tuning, Tuning, "tuning", "tune_node2vec")
+    figure, axes = style.subplots(height=3.5, ax=ax)
     table = tuning.table
     ranks = np.arange(1, len(table) + 1)
     spread = table["lowest"], table["highest"]
@@ -32,13 +48,27 @@ def plot_scan(tuning: Tuning) -> Figure:
         axes.plot(place + 1, score, "D", label="The paper's point", **look)
     axes.set(xlabel="Hyperparameter points, best first", ylabel="V-measure, mean of the levels")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    figure.legend(loc="outside lower center", ncols=3)
+    style.legend(figure, ax, style.labelled(axes), ncols=3)
     return figure
 
 
-def plot_effects(tuning: Tuning) -> Figure:
-    """Show every point's score against each hyperparameter, with the mean at each value."""
-    figure, row = style.subplots(1, len(SYMBOLS), height=3.1, sharey=True)
+@style.styled()
+def plot_effects(tuning: Tuning, *, ax: Axes | None = None) -> Figure:
+    """Show every point's score against each hyperparameter, with the mean at each value.
+
+    Parameters
+    ----------
+    tuning : Tuning
+        From ``tune_node2vec``.
+    ax : Axes, optional
+        The space to divide into panels. By default, a new figure.
+
+    Returns
+    -------
+    Figure
+    """
+    expect(tuning, Tuning, "tuning", "tune_node2vec")
+    figure, row = style.subplots(1, len(SYMBOLS), height=3.1, sharey=True, ax=ax)
     table, effects = tuning.table.sort_index(), tuning.effects()
     jitter = np.random.default_rng(0).uniform(-0.2, 0.2, len(table))
     for axes, (name, symbol) in zip(row, SYMBOLS.items(), strict=True):

@@ -13,9 +13,9 @@ from matplotlib.ticker import PercentFormatter
 from stocknet_utils.plots import style
 from stocknet_utils.plots.network import plot_network
 from stocknet_utils.plots.positions import layout
-from stocknet_utils.plots.sweeps import ON_WHITE, PENALTY_LABEL, mark_penalty
 
 
+@style.styled()
 def plot_consistency(
     tables: Sequence[tuple[float, pd.DataFrame]], sweep: pd.DataFrame, *, penalty: float
 ) -> Figure:
@@ -28,14 +28,14 @@ def plot_consistency(
     axes.plot(sweep["consistent"], c=style.INK, label="Signs agree (I and III)")
     axes.plot(sweep["quadrant_1"], c=style.POSITIVE, lw=1.2, label="Both positive (I)")
     axes.plot(sweep["quadrant_3"], c=style.NEGATIVE, lw=1.2, label="Both negative (III)")
-    axes.set(title="D. Every penalty", xlabel=PENALTY_LABEL, ylabel="Share of linked pairs")
+    axes.set(title="D. Every penalty", xlabel=style.PENALTY_LABEL, ylabel="Share of linked pairs")
     axes.set_ylim(-0.02, 1.03)
     if not sweep["pairs"].any():
         axes.set_xticks([])
         style.say_empty(axes, "No link")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
-    axes.legend(loc="best", **ON_WHITE)
-    mark_penalty(axes, penalty, sweep.index)
+    axes.legend(loc="best", **style.ON_WHITE)
+    style.mark_penalty(axes, penalty, sweep.index)
     return figure
 
 
@@ -75,6 +75,7 @@ def _draw_quadrants(axes: Axes, pairs: pd.DataFrame) -> None:
     axes.axvline(0, c=style.MUTED, lw=0.7)
 
 
+@style.styled()
 def plot_overlap(sweep: pd.DataFrame, tree_links: int, *, penalty: float) -> Figure:
     """Paper 1's Figure 5, from an `overlap_sweep`, with the chance level added."""
     figure, panels = style.subplots(1, 2, height=3.4, sharey=True)
@@ -82,15 +83,16 @@ def plot_overlap(sweep: pd.DataFrame, tree_links: int, *, penalty: float) -> Fig
     for axes, (column, title) in zip(panels, titles.items(), strict=True):
         axes.plot(sweep[column] / tree_links, label="LASSO network")
         axes.plot(sweep["chance"] / tree_links, c=style.MUTED, label="Random network, same size")
-        axes.set(title=title, xlabel=PENALTY_LABEL, ylim=(-0.02, 1.03))
+        axes.set(title=title, xlabel=style.PENALTY_LABEL, ylim=(-0.02, 1.03))
         axes.grid(axis="y")
-        mark_penalty(axes, penalty, sweep.index)
+        style.mark_penalty(axes, penalty, sweep.index)
     panels[0].set_ylabel("Share of the tree's links")
     panels[0].yaxis.set_major_formatter(PercentFormatter(1))
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure
 
 
+@style.styled()
 def plot_missed_links(tree: nx.Graph, table: pd.DataFrame, sectors: pd.Series | None) -> Figure:
     """A spanning tree, with the links of its `tree_table` that the network lacks in black."""
     positions = layout(tree, kind="spread")

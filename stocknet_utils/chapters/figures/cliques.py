@@ -17,6 +17,7 @@ from stocknet_utils.plots.diagrams import draw_diagram
 _MOST_SECTORS = 12
 
 
+@style.styled()
 def plot_clique_types(patterns: pd.DataFrame) -> Figure:
     """Paper 1's Figure 7: a drawing and a count for each row of `pattern_counts`."""
     columns = len(patterns) if len(patterns) <= 7 else 5
@@ -37,6 +38,7 @@ def plot_clique_types(patterns: pd.DataFrame) -> Figure:
     return figure
 
 
+@style.styled()
 def plot_clique_counts(
     intensities: Mapping[int, pd.DataFrame],
     by_sector: pd.DataFrame | None = None,

@@ -14,6 +14,7 @@ from stocknet_utils.structure.correlation_pairs import pair_correlations
 _MOST_PATHS = 25
 
 
+@style.styled()
 def plot_correlations(
     data: pd.DataFrame, corr: pd.DataFrame, pairs: Sequence[tuple[str, str]], *, levels: bool
 ) -> Figure:
@@ -41,6 +42,7 @@ def plot_correlations(
     return figure
 
 
+@style.styled()
 def plot_histograms(tables: Mapping[str, pd.DataFrame]) -> Figure:
     """Histograms of several correlation tables, side by side under their titles."""
     figure, panels = style.subplots(1, len(tables), height=2.9, sharey=True, squeeze=False)
@@ -59,6 +61,7 @@ def _draw_histogram(axes: Axes, corr: pd.DataFrame) -> None:
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
 
 
+@style.styled()
 def plot_markets(markets: Mapping[str, tuple[pd.DataFrame, pd.DataFrame]]) -> Figure:
     """For each named pair of prices and correlations, some price paths above a histogram."""
     figure, axes = style.subplots(2, len(markets), height=5, sharey="row", squeeze=False)

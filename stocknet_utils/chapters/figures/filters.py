@@ -12,6 +12,7 @@ from stocknet_utils.plots import style
 from stocknet_utils.plots.network_rivals import draw_shares, rival_colours
 
 
+@style.styled()
 def plot_toys(graphs: Mapping[str, nx.Graph], positions: pd.DataFrame) -> Figure:
     """Graphs of a few named stocks side by side, each stock in the same place in all."""
     figure, panels = style.subplots(1, len(graphs), height=2.4, squeeze=False)
@@ -27,6 +28,7 @@ def plot_toys(graphs: Mapping[str, nx.Graph], positions: pd.DataFrame) -> Figure
     return figure
 
 
+@style.styled()
 def plot_purity(summaries: Mapping[str, pd.DataFrame], chance: float, n_stocks: int) -> Figure:
     """Sector purity against the share of stocks that have a link; a panel a summary, by title."""
     figure, panels = style.subplots(
@@ -51,10 +53,11 @@ def plot_purity(summaries: Mapping[str, pd.DataFrame], chance: float, n_stocks: 
     return figure
 
 
-def plot_eigenvalues(eigenvalues: np.ndarray, edge: float, *, shown: int = 40) -> Figure:
+@style.styled()
+def plot_eigenvalues(eigenvalues: np.ndarray, edge: float) -> Figure:
     """The largest eigenvalues of a correlation matrix against the most that noise would give."""
     figure, axes = style.subplots(height=2.9)
-    values = np.sort(eigenvalues)[::-1][:shown]
+    values = np.sort(eigenvalues)[::-1][:40]
     values = values[values > 1e-6]  # with fewer days than stocks, the rest are zero
     colours = np.where(values > edge, style.SERIES[0], style.MUTED)
     axes.scatter(np.arange(1, len(values) + 1), values, s=22, c=colours)
@@ -69,6 +72,7 @@ def plot_eigenvalues(eigenvalues: np.ndarray, edge: float, *, shown: int = 40) -
     return figure
 
 
+@style.styled()
 def plot_similarity_measures(measures: pd.DataFrame) -> Figure:
     """Each filter on each similarity: sector purity, if known, and overlap with the LASSO."""
     titles = {"purity": "Links inside a sector", "overlap": "Overlap with the LASSO"}

@@ -10,6 +10,7 @@ from stocknet_utils.plots.network import draw_network
 from stocknet_utils.plots.positions import layout
 
 
+@style.styled()
 def plot_picks(tree: nx.Graph, picks: Mapping[str, Collection[str]]) -> Figure:
     """A network with the stocks of some portfolios marked on it."""
     figure, axes = style.subplots(height=5)

@@ -13,11 +13,11 @@ from mpl_toolkits.mplot3d import proj3d
 from stocknet_utils.common.wording import level_name
 from stocknet_utils.embedding.vectors import Projection
 from stocknet_utils.plots import style
-from stocknet_utils.plots.network import add_legend, sector_legend
 
 _DENSITY = LinearSegmentedColormap.from_list("density", [style.FAINT, style.SERIES[0]])
 
 
+@style.styled()
 def plot_nearest(
     market: Projection,
     close_up: Projection,
@@ -39,11 +39,8 @@ def plot_nearest(
     figure, (left, right) = style.subplots(
         1, 2, height=4.4, subplot_kw={"projection": "3d", "computed_zorder": False}
     )
-    colours = pd.Series(style.MUTED, market.points.index)
-    if sectors is not None:
-        palette = style.sector_colours(sectors)
-        colours = sectors.reindex(colours.index).astype(object).map(palette).fillna(style.FAINT)
-        add_legend(figure, sector_legend(sectors))
+    colours = style.by_sector(market.points.index, sectors)["colour"]
+    style.legend(figure, None, style.sector_legend(sectors))
 
     def dots(axes: Any, points: pd.DataFrame, **look: Any) -> None:
         fill = colours[points.index].tolist()
@@ -66,6 +63,7 @@ def plot_nearest(
     return figure
 
 
+@style.styled()
 def plot_engine_agreement(reference: np.ndarray, others: Mapping[str, np.ndarray]) -> Figure:
     """Set the pair similarities of a run of the counts engine against those of other runs."""
     figure, row = style.subplots(1, len(others), height=3.5, sharey=True, squeeze=False)
@@ -81,6 +79,7 @@ def plot_engine_agreement(reference: np.ndarray, others: Mapping[str, np.ndarray
     return figure
 
 
+@style.styled()
 def plot_rates(rates: pd.DataFrame, label: str) -> Figure:
     """Compare success rates: a group of bars a label level (row), a bar a method (column).
 
@@ -151,6 +150,7 @@ def _name_points(axes: Any, points: pd.DataFrame, query: str) -> None:
         )
 
 
+@style.styled()
 def plot_chance(scores: pd.DataFrame) -> Figure:
     """Split each level's V-measure into chance and the rest, beside its AMI."""
     figure, (left, right) = style.subplots(

@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from stocknet_utils.plots import style
-from stocknet_utils.plots.sweeps import PENALTY_LABEL, mark_penalty
 
 
+@style.styled()
 def plot_coefficient_paths(paths: pd.DataFrame, ticker: str, *, penalty: float) -> Figure:
     """One stock's coefficients against the penalty, from `coefficient_paths`."""
     figure, axes = style.subplots()
@@ -24,14 +24,15 @@ def plot_coefficient_paths(paths: pd.DataFrame, ticker: str, *, penalty: float) 
     else:
         figure.legend(loc="outside right center")
     axes.set(
-        xlabel=PENALTY_LABEL,
+        xlabel=style.PENALTY_LABEL,
         ylabel=f"Coefficient in the regression of {style.literal(ticker, width=10)}",
     )
     axes.margins(y=0.08)
-    mark_penalty(axes, penalty, paths.index)
+    style.mark_penalty(axes, penalty, paths.index)
     return figure
 
 
+@style.styled()
 def plot_degree_by_spread(incoming: Mapping[str, pd.Series], deviations: pd.Series) -> Figure:
     """Incoming links against the standard deviation of the price, with a panel for each network."""
     figure, panels = style.subplots(1, len(incoming), height=3.2, sharey=True, squeeze=False)

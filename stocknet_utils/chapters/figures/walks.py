@@ -11,9 +11,9 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from stocknet_utils.plots import style
-from stocknet_utils.plots.network import add_legend, sector_legend
 
 
+@style.styled()
 def plot_tree_statistics(tree: nx.Graph, correlations: pd.DataFrame) -> Figure:
     """Show the tree's degrees, and its links' correlations among those of all pairs."""
     figure, (left, right) = style.subplots(1, 2, height=3.0)
@@ -38,6 +38,7 @@ def plot_tree_statistics(tree: nx.Graph, correlations: pd.DataFrame) -> Figure:
     return figure
 
 
+@style.styled()
 def plot_step(graph: nx.Graph, previous: str, current: str, chances: pd.Series) -> Figure:
     """Draw one step of a walk on a toy graph whose nodes have a ``position``."""
     figure, axes = style.subplots(height=2.7)
@@ -71,13 +72,14 @@ def plot_step(graph: nx.Graph, previous: str, current: str, chances: pd.Series) 
     return figure
 
 
+@style.styled()
 def plot_sentences(walks: pd.DataFrame, sectors: pd.Series | None = None) -> Figure:
     """Write a few short walks as rows of tickers, coloured by sector."""
     n_walks, n_steps = walks.shape
-    palette = {} if sectors is None else style.sector_colours(sectors)
-    figure, axes = style.subplots(height=0.36 * n_walks + (1.3 if palette else 0.7))
+    colours = style.by_sector(pd.unique(walks.to_numpy().ravel()), sectors)["colour"]
+    figure, axes = style.subplots(height=0.36 * n_walks + (0.7 if sectors is None else 1.3))
     for (row, step), ticker in np.ndenumerate(walks.to_numpy()):
-        fill = style.FAINT if sectors is None else palette.get(sectors[ticker], style.FAINT)
+        fill = style.FAINT if sectors is None else colours[ticker]
         dark = np.dot(to_rgb(fill), (0.3, 0.59, 0.11)) < 0.53
         axes.add_patch(Rectangle((step - 0.47, row - 0.4), 0.94, 0.8, fc=fill))
         ink = "white" if dark else style.INK
@@ -88,11 +90,11 @@ def plot_sentences(walks: pd.DataFrame, sectors: pd.Series | None = None) -> Fig
     axes.set_yticks(range(n_walks), [str(row + 1) for row in range(n_walks)])
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    if sectors is not None:
-        add_legend(figure, sector_legend(sectors))
+    style.legend(figure, None, style.sector_legend(sectors))
     return figure
 
 
+@style.styled()
 def plot_reach(reaches: Mapping[str, pd.DataFrame]) -> Figure:
     """Compare the results of `walk_reach` for several settings."""
     panels = {"visited": ("How far a walk gets", "Different stocks visited so far")}
@@ -110,6 +112,7 @@ def plot_reach(reaches: Mapping[str, pd.DataFrame]) -> Figure:
     return figure
 
 
+@style.styled()
 def plot_similarity_along_tree(similarity: pd.DataFrame) -> Figure:
     """Show the result of `similarity_along_tree`."""
     figure, axes = style.subplots(height=3.0)
