@@ -37,6 +37,7 @@ parts:
       - file: book/scorecard
       - file: book/notation
       - file: book/glossary
+      - file: notebooks/gallery
       - file: book/api/index
         sections:
           - file: book/api/data
@@ -45,6 +46,7 @@ parts:
           - file: book/api/embeddings
           - file: book/api/tests
           - file: book/api/time
+          - file: book/api/plots
           - file: book/api/explorers
           - file: book/api/chapters
       - file: book/references

@@ -17,7 +17,7 @@ from bs4 import BeautifulSoup
 from stocknet_utils.chapters.parameters import DATA_PARAMETERS, Parameters
 
 ROOT = Path(__file__).parents[1]
-NOTEBOOKS = sorted(ROOT.glob("notebooks/*.ipynb"))
+NOTEBOOKS = sorted(ROOT.glob("notebooks/[0-9]*.ipynb"))
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
 

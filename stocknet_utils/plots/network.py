@@ -217,12 +217,12 @@ def _draw_ring(
     points = positions.to_numpy()
     angles = np.degrees(np.arctan2(points[:, 0], points[:, 1])) % 360  # clockwise from the top
     tickers = labels and len(points) <= _MAX_RING_TICKERS * scale**1.5
-    size = float(np.clip(1150 * scale**1.5 / len(points), 4.5, 9))
+    size = float(np.clip(1150 * scale**1.5 / len(points), 4.5, 5 + 4 * scale))
     longest = min(8, max(len(str(ticker)) for ticker in positions.index))
     inner = 1.03 + (0.015 + 0.0034 * size * longest / scale**1.3 if tickers else -0.02)
     if len(points) <= _MAX_RING_TICKERS:
         colours = looks["colour"].tolist()
-        area = size**2 * (0.55 if labels else 0.12)
+        area = size**2 * (0.55 * scale if labels else 0.12)
         axes.scatter(1.008 * points[:, 0], 1.008 * points[:, 1], area, colours, lw=0, zorder=4)
     for ticker, (x, y), angle in (
         zip(positions.index, points, angles, strict=True) if tickers else ()

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import chain
 
+import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -81,7 +82,7 @@ def plot_wealth(
         axes.set(title=style.literal(title, width=80), yscale="log")
         axes.grid(axis="y")
     low, high = axes.get_ylim()
-    if panels.size > 1:  # leaves the legends a clear strip above the lines
+    if panels.size > 1 or ax is not None:  # leaves the legends a clear strip above the lines
         axes.set_ylim(low, high * (high / low) ** 0.2)
     axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)) if high > 5 * low else MaxNLocator(5))
     axes.yaxis.set_major_formatter("{x:g}")
@@ -130,7 +131,7 @@ def plot_among_random(
         axes.set_xlabel(title)
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         axes.xaxis.set_major_formatter(style.percent)
-        axes.margins(x=0.1)
+        axes.margins(x=0.1, y=_margin(len(named)))
         axes.grid(axis="y")
     panels[0].invert_yaxis()
     band.set_label(f"{style.literal(random)}, middle 90%")
@@ -140,7 +141,7 @@ def plot_among_random(
 
 @style.styled()
 def plot_differences(
-    backtest: Backtest | pd.DataFrame, benchmark: str = EQUAL_WEIGHT, *, ax: Axes | None = None
+    backtest: Backtest | pd.DataFrame, benchmark: str | None = None, *, ax: Axes | None = None
 ) -> Figure:
     """Show each strategy's gap to a benchmark in Sharpe ratio and volatility, with its interval.
 
@@ -149,8 +150,9 @@ def plot_differences(
     backtest : Backtest or DataFrame
         A backtest, which is then tested by its ``compare``; or the result of
         ``compare_strategies`` or of ``against``.
-    benchmark : str
-        The strategy that the others are measured against.
+    benchmark : str, optional
+        The strategy that the others are measured against. By default "Equal weight" if it is
+        there, and else the last, which in a backtest is the random picks.
     ax : Axes, optional
         The space to divide into panels. By default, a new figure.
 
@@ -162,6 +164,8 @@ def plot_differences(
     columns = ("difference", "low", "high", "reliable")
     differences = table_from(tested, "backtest", "walk_forward or compare_strategies", columns)
     if "strategy" not in differences.index.names:
+        compared = [*differences.index.unique("first"), *differences.index.unique("second")]
+        benchmark = benchmark or (EQUAL_WEIGHT if EQUAL_WEIGHT in compared else compared[-1])
         differences = against(differences, benchmark)
     names = differences.index.unique("strategy")
     figure, panels = style.subplots(1, 2, height=1.3 + 0.27 * len(names), sharey=True, ax=ax)
@@ -176,12 +180,18 @@ def plot_differences(
             some = rows[rows["reliable"] == reliable]
             axes.hlines(some.index, some["low"], some["high"], color=colour)
             axes.plot(some["difference"], some.index, "o", color=colour, mfc=face, label=name)
-        axes.set_xlabel(f"{label} {style.literal(benchmark).lower()}")
+        axes.set_xlabel(f"{label} {style.literal(benchmark or 'the benchmark').lower()}")
     panels[1].xaxis.set_major_formatter(PercentFormatter(1))
+    plt.setp(panels, ymargin=_margin(len(names)))
     panels[0].set_yticks(range(len(names)), [style.literal(name) for name in names])
     panels[0].invert_yaxis()
     style.legend(figure, ax, style.labelled(panels[0]), "upper right", 2)
     return figure
+
+
+def _margin(rows: int) -> float:
+    """Keeps the first and last of a few rows off the panel's edges."""
+    return max(0.05, 0.7 - 0.1 * rows)
 
 
 def _wealth(backtest: Backtest | Ledger | pd.DataFrame) -> pd.DataFrame:

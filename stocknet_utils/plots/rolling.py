@@ -23,6 +23,7 @@ MEASURE_NAMES = {
     "hub_share": "Hub share",
     "tree_steps": "Steps between stocks",
 }
+"""What the figures call each of the ``tree_measures``."""
 # A panel's title, its unit, and its lines.
 _PANELS = [
     ("Market volatility", "a year", {"volatility": style.INK}),

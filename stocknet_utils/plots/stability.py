@@ -18,6 +18,7 @@ from stocknet_utils.studies.selection import PenaltyChoice
 from stocknet_utils.studies.stability import LinkStability
 
 METHOD_NAMES = {"stars": "StARS", "ebic": "EBIC", "cv": "Cross-validation"}
+"""What the figures call each method of ``select_penalty``."""
 _SCORE_NAMES = {"stars": "Instability", "ebic": "EBIC", "cv": "Error on held-out days"}
 
 

@@ -163,7 +163,8 @@ def legend(
         outside: Any = f"outside {loc}"
         figure.legend(handles=handles, loc=outside, ncols=ncols)
     elif ax.axison and len(handles) <= 4:
-        ax.legend(handles=handles, **ON_WHITE)
+        # Framed, or its dots would pass for data.
+        ax.legend(handles=handles, loc="best", fontsize=8, **ON_WHITE | {"edgecolor": FAINT})
     elif ax.axison:
         ax.legend(handles=handles, loc="center left", bbox_to_anchor=(1, 0.5), fontsize=8)
     else:
@@ -254,7 +255,8 @@ def few_dates(axes: Axes) -> None:
 def penalty_axis(axes: Axes) -> None:
     """A logarithmic horizontal axis of penalties, labelled with plain numbers."""
     axes.set(xscale="log", xlabel=PENALTY_LABEL)
-    wide = np.ptp(np.log10(axes.get_xlim())) > 1.6
+    low, high = np.log10(axes.get_xlim())
+    wide = high - low > 1.6 and np.floor(high) > np.ceil(low)  # two powers of ten, or more
     axes.xaxis.set_major_locator(LogLocator(subs=(1,) if wide else (1, 2, 5)))
     axes.xaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_minor_formatter(NullFormatter())

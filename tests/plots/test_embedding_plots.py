@@ -1,6 +1,5 @@
 import itertools
 
-import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -13,12 +12,6 @@ from stocknet_utils.chapters.figures.walks import plot_sentences
 from stocknet_utils.embedding.vectors import Embedding
 from stocknet_utils.plots.tuning import plot_effects, plot_scan
 from stocknet_utils.studies.tuning import tune_node2vec
-
-
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    plt.close("all")
 
 
 @pytest.mark.parametrize("dim", [2, 8])

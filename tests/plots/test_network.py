@@ -1,6 +1,5 @@
 from itertools import combinations
 
-import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -18,12 +17,6 @@ from stocknet_utils.plots.network import layout, plot_network
 from stocknet_utils.structure.cliques import find_cliques, pattern_counts
 
 pytestmark = pytest.mark.filterwarnings("error")
-
-
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    plt.close("all")
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,3 @@
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,12 +8,6 @@ from stocknet_utils.studies.network_rivals import compare_measures, compare_netw
 
 RETURNS = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 10))).cumsum(axis=1)
 SECTORS = pd.Series([*"xxxxxyyyyy"])
-
-
-@pytest.fixture(autouse=True)
-def close_figures():
-    yield
-    plt.close("all")
 
 
 def test_overlaps_show_each_pair_of_networks_once():

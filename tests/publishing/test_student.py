@@ -10,7 +10,7 @@ from stocknet_utils.publishing.cells import names_in, tagged
 from stocknet_utils.publishing.sources import find_sources
 from stocknet_utils.publishing.student import new_copy, without_solutions
 
-NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
+NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("[0-9]*.ipynb"))
 MODEL = "notebooks/01-lasso-model.ipynb"
 
 

@@ -153,7 +153,7 @@ def _record(record: Mapping[str, Any]) -> str:
 
 
 def _parameters(notebooks: Sequence[Notebook]) -> str:
-    rows = []
+    rows, notebooks = [], [notebook for notebook in notebooks if notebook.defaults]
     for name, field in Parameters.model_fields.items():
         takers = [notebook for notebook in notebooks if name in notebook.defaults]
         links = (f"[{n.stem.split('-')[0].lstrip('0')}](/notebooks/{n.path.name})" for n in takers)

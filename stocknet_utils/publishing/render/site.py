@@ -16,7 +16,7 @@ from stocknet_utils.common.errors import BuildError
 from stocknet_utils.publishing.cells import mark, outputs_of_kind, read_notebook
 from stocknet_utils.publishing.render.pages import chapter_page, placeholder_page
 from stocknet_utils.publishing.render.pdf import WITH_SOLUTIONS
-from stocknet_utils.publishing.render.slides import deck_name, write_deck
+from stocknet_utils.publishing.render.slides import deck_name, has_slides, write_deck
 from stocknet_utils.publishing.sources import Sources, files_under
 
 _JUPYTER_BOOK = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
@@ -41,7 +41,8 @@ def stage_pages(
         stem, file_name = notebook.stem, notebook.path.name
         if stem in executed:
             shutil.copyfile(built / "notebooks" / file_name, downloads / file_name)
-            links = {"Slides": deck_name(stem), "Notebook": f"../downloads/{file_name}"}
+            links = {"Slides": deck_name(stem)} if has_slides(executed[stem]) else {}
+            links["Notebook"] = f"../downloads/{file_name}"
             if (results := built / "results" / notebook.name).is_dir():
                 private = {
                     mark(each)["name"] for each in outputs_of_kind(executed[stem], "private")
@@ -73,7 +74,8 @@ def render_site(config: Mapping[str, Any], stage: Path, html: Path) -> None:
         raise BuildError(f"Sphinx found faults (warnings count as errors):\n\n{report}")
     shutil.copytree(stage / "_build" / "html", html, dirs_exist_ok=True)
     for notebook in html.glob("downloads/*.ipynb"):
-        write_deck(html / "notebooks" / f"{notebook.stem}.html", config.get("title", ""))
+        if has_slides(read_notebook(notebook)):
+            write_deck(html / "notebooks" / f"{notebook.stem}.html", config.get("title", ""))
 
 
 def _zip(folder: Path, path: Path, *, without: set[str]) -> None:

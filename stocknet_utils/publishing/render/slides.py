@@ -4,7 +4,9 @@ import copy
 from pathlib import Path
 
 from bs4 import Tag
+from nbformat import NotebookNode
 
+from stocknet_utils.publishing.cells import outputs_of_kind, tagged
 from stocknet_utils.publishing.render.markup import read_article, remove, write_template
 
 _FIGURE = "figure.chapter-figure"
@@ -13,6 +15,12 @@ _FIGURE = "figure.chapter-figure"
 def deck_name(stem: str) -> str:
     """A deck lies beside its page, where the page's relative links hold."""
     return f"{stem}.slides.html"
+
+
+def has_slides(notebook: NotebookNode) -> bool:
+    """Whether an executed notebook has anything to put after a title slide."""
+    shown = (any(outputs_of_kind(notebook, kind)) for kind in ("figure", "explorer"))
+    return any(shown) or any(tagged(cell, "slide") for cell in notebook.cells)
 
 
 def write_deck(page: Path, book_title: str) -> None:
