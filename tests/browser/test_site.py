@@ -19,6 +19,9 @@ FAILED_FORMULAS = """[...document.querySelectorAll('.math.tex')]
         || e.querySelector('.katex-error, [mathcolor="#cc0000"]'))
     .map(e => e.textContent)"""
 SIDEWAYS = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+STRETCHED = """[...document.querySelectorAll('.cell_output > a > img')]
+    .filter(e => Math.abs(e.height - e.width * e.naturalHeight / e.naturalWidth) > 2)
+    .map(e => e.alt)"""
 BRIGHTNESS = "+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]"
 CUT_OFF_SLIDES = """() => Reveal.getSlides().flatMap((slide, number) => {
     Reveal.slide(number);
@@ -51,6 +54,7 @@ def test_page(site, visit, page_name, view):
     assert tab.evaluate(FAILED_FORMULAS) == []
     assert tab.evaluate(SIDEWAYS) <= 0
     assert (tab.evaluate(BRIGHTNESS) < 100) == (view == "dark")
+    assert tab.evaluate(STRETCHED) == []
     assert tab.locator("article img:not([alt]), article figure img[alt='']").count() == 0
 
 
