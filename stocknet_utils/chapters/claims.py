@@ -1,16 +1,17 @@
-"""Our value for each figure that paper 1 publishes, by scorecard id.
+"""Our value for each figure that the papers publish, by scorecard id.
 
 A value that does not exist on the data at hand is None or NaN.
 """
 
 import pandas as pd
 
+from stocknet_utils.embedding.scores import cluster_scores
 from stocknet_utils.networks.lasso import LassoPath
 from stocknet_utils.networks.signed import SignedNetwork
 from stocknet_utils.structure.cliques import count_triangles, intensity_counts
 from stocknet_utils.structure.consistency import consistency_sweep
 from stocknet_utils.structure.correlation_pairs import correlation_bands
-from stocknet_utils.structure.links import count_links, last_penalty
+from stocknet_utils.structure.links import count_links, last_penalty, link_sweep
 from stocknet_utils.structure.overlap import Overlap
 
 Claims = dict[str, float | None]
@@ -52,6 +53,20 @@ def sweep_claims(sweep: pd.DataFrame) -> Claims:
         "heterogeneous_last": last_penalty(sweep["heterogeneous"]),
         "singular_last": last_penalty(sweep["singular"], at_least=FEW_SINGULAR_LINKS),
     }
+
+
+def coarser_grids(path: LassoPath, sweep: pd.DataFrame) -> pd.DataFrame:
+    """How the singular links of a path's `link_sweep` change when only some penalties are kept."""
+    rows = {}
+    for every in (1, 2, 5, 10):
+        if len(sweep) > every:
+            singular = (sweep if every == 1 else link_sweep(path, sweep.index[::every]))["singular"]
+            rows["All" if every == 1 else f"One in {every}"] = {
+                "Most in one step": singular.max(),
+                "In all": singular.sum(),
+                "Last λ with 10 or more": last_penalty(singular, at_least=FEW_SINGULAR_LINKS),
+            }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("Points kept")
 
 
 def consistency_claims(path: LassoPath, corr: pd.DataFrame) -> Claims:
@@ -114,4 +129,15 @@ def clique_claims(
             "four_clique_types": four_cliques["pattern"].nunique(),
             "four_cliques_one_sector": four_cliques["sector"].count() if labelled else None,
         }
+    return claims
+
+
+def v_measure_claims(vectors: pd.DataFrame, labels: pd.DataFrame, *, seed: int = 0) -> Claims:
+    """Paper 2's three scores, each at its own number of clusters."""
+    claims: Claims = {}
+    for level, k in {"sector": 9, "industry": 59, "sub_industry": 169}.items():
+        claims[f"v_measure_{k}"] = None
+        if level in labels and labels[level].count() > k:
+            scores = cluster_scores(vectors, labels[[level]], n_clusters=[k], seed=seed)
+            claims[f"v_measure_{k}"] = scores.at[level, "v_measure"]
     return claims

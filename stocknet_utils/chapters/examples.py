@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.wording import level_name
 from stocknet_utils.data.panel import Panel
 from stocknet_utils.networks.signed import SignedNetwork
-from stocknet_utils.structure.links import stock_degrees
 
 
 def example_stocks(panel: Panel, n: int, preferred: Iterable[str] = ()) -> list[str]:
@@ -52,7 +53,7 @@ def telling_stock(network: SignedNetwork, query: str | None = None) -> str:
         if query not in network.tickers:
             raise InputError(f"parameter query: the data hold no usable stock called {query!r}")
         return query
-    degrees = stock_degrees(network)
+    degrees = network.summary[["incoming", "outgoing"]]
     negative = network.matrix < 0
     variety = (
         degrees.clip(upper=7).sum(axis=1)
@@ -61,3 +62,11 @@ def telling_stock(network: SignedNetwork, query: str | None = None) -> str:
         - (degrees - 9).clip(lower=0).sum(axis=1)
     )
     return variety.idxmax()
+
+
+def with_names(answers: pd.DataFrame, panel: Panel) -> pd.DataFrame:
+    """A table by ticker, headed for a reader, with each company's name and finest label."""
+    about = panel.stocks.loc[answers.index, ["name", *panel.levels[-1:]]]
+    if (about["name"] == about.index).all():
+        about = about.drop(columns="name")
+    return about.join(answers).rename(columns=level_name).rename_axis("Stock")

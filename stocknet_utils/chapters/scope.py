@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from stocknet_utils.chapters.parameters import Parameters
 from stocknet_utils.chapters.recipe import lasso_recipe
@@ -61,3 +62,8 @@ def resampling_scope(panel: Panel, params: Parameters) -> Scope:
     fault = f"{links:,} links, too many to refit so often" if links else "no link to test"
     notes.append(f"The network asked for has {fault}, so this chapter uses one of the usual size.")
     return Scope(panel, None, tuple(notes))
+
+
+def sample_stocks(returns: pd.DataFrame, most: int, *, seed: int = 0) -> pd.DataFrame:
+    """All the stocks if there are at most `most`, else that many drawn at random."""
+    return returns.sample(most, axis=1, random_state=seed) if returns.shape[1] > most else returns

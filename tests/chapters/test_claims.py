@@ -47,3 +47,18 @@ def test_every_figure_has_a_row_even_where_it_does_not_exist():
     assert ours["links"] == ours["triangles"] == ours["mst_shared"] == 0
     absent = ["corr_scg_vcx", "consistent_0", "mst_peak_penalty", "four_cliques_one_sector"]
     assert all(pd.isna(ours[name]) for name in absent)
+
+
+def test_a_coarser_grid_counts_the_singular_links_between_the_points_that_it_keeps():
+    path = sn.lasso_path(sn.simulate_market(30, 120).prices, [k / 100 for k in range(1, 7)])
+    table = sn.chapters.coarser_grids(path, sn.link_sweep(path))
+    assert list(table.index) == ["All", "One in 2", "One in 5"]
+    one_step = sum(sn.singular_links(path.network(0.01), path.network(0.06)).values())
+    assert table.at["One in 5", "In all"] == one_step > 0
+
+
+def test_a_v_measure_needs_its_level_and_more_stocks_than_clusters():
+    sectors = pd.Series([f"sector {k % 9}" for k in range(27)])
+    labels = pd.DataFrame({"sector": sectors, "industry": sectors})
+    claims = sn.chapters.v_measure_claims(pd.get_dummies(sectors, dtype=float), labels)
+    assert claims == {"v_measure_9": pytest.approx(1), "v_measure_59": None, "v_measure_169": None}

@@ -1,7 +1,7 @@
 import pytest
 
 from stocknet_utils.chapters.parameters import Parameters
-from stocknet_utils.chapters.scope import resampling_scope
+from stocknet_utils.chapters.scope import resampling_scope, sample_stocks
 from stocknet_utils.data.panel import load
 
 
@@ -30,3 +30,10 @@ def test_unusable_size_gives_way_and_says_so(panel, penalty, words):
     scope = resampling_scope(panel, Parameters(penalty=penalty, most_stocks=40))
     assert scope.links is None
     assert words in scope.notes[1]
+
+
+def test_stocks_are_sampled_only_where_there_are_too_many(panel):
+    returns = panel.returns
+    assert sample_stocks(returns, 300) is returns
+    first, again, other = (sample_stocks(returns, 40, seed=seed) for seed in (1, 1, 2))
+    assert first.columns.nunique() == 40 and first.equals(again) and not first.equals(other)

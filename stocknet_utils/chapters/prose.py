@@ -1,0 +1,57 @@
+"""Words for the chapters' computed paragraphs."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+
+def bullets(markdown: str) -> str:
+    """A Markdown list without its empty items, which stand for findings that the data lack.
+
+    Examples
+    --------
+    >>> print(bullets("- Always.\\n- \\n- Also."))
+    - Always.
+    - Also.
+    """
+    return re.sub(r"^- *$\n?", "", markdown, flags=re.M).strip()
+
+
+def joined(words: Iterable[str]) -> str:
+    """All the words, as a sentence lists them.
+
+    Examples
+    --------
+    >>> joined("ABC"), joined("A"), joined([])
+    ('A, B and C', 'A', '')
+    """
+    words = list(words)
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def percent(share: float) -> str:
+    """A share that may be one of nothing.
+
+    Examples
+    --------
+    >>> percent(0.25), percent(float("nan"))
+    ('25.0%', 'undefined')
+    """
+    return "undefined" if np.isnan(share) else f"{share:.1%}"
+
+
+def against_filters(scores: pd.Series, form: str) -> str:
+    """The LASSO's score beside the range of the other networks' scores.
+
+    Examples
+    --------
+    >>> against_filters(pd.Series({"LASSO": 0.5, "MST": -0.1, "PMFG": 0.3}), ".0%")
+    '50% for the LASSO network and −10% to 30% for the filters'
+    """
+    others = scores.drop("LASSO")
+    low, high = format(others.min(), form), format(others.max(), form)
+    spread = low if low == high else f"{low} to {high}"
+    words = f"{scores['LASSO']:{form}} for the LASSO network and {spread} for the filters"
+    return words.replace("-", "−")
