@@ -1,31 +1,32 @@
-"""The best embedding that we know: paper 2's random walks on paper 1's network."""
+"""The best embedding that we know: exact random walks between neighbours in cleaned returns."""
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from scipy import linalg, sparse
 
 from stocknet_utils.common.inputs import Data, as_returns, checked_count, standardise, stocks_of
 from stocknet_utils.common.threads import one_thread
 from stocknet_utils.embedding.diffusion import diffusion_vectors
 from stocknet_utils.embedding.vectors import Embedding
-from stocknet_utils.networks._elastic import elastic_net
-from stocknet_utils.networks.correlations import correlation_array
-from stocknet_utils.networks.lasso import lasso_network
-from stocknet_utils.networks.transforms import damp_factors, normal_scores, remove_market
+from stocknet_utils.networks.transforms import damp_factors, remove_market
 
-# Chosen on the S&P 500 of 2013 to 2018, and on nothing else.
-PENALTY_IN_STANDARD_ERRORS = 1.9
-RIDGE = 2.0
-STEPS = 7
+# Chosen on the S&P 500 of 2003 to 2007 and 2013 to 2018, and on nothing else. Chapter 14 counts
+# the looks at other data, so a change here must be counted there.
+NEIGHBOURS = 40
+STYLES = 2
+STEPS = 8
 DIM = 64
-_LIFELINE = 0.01  # the weight of the link that a stock with no other is given
+_STOCKS_A_STYLE, _ROWS_A_STYLE = 100, 10  # with fewer, a style cannot be told from an industry
+_BLOCK = 256  # stocks whose correlations are held at once
 
 
 def embed_stocks(returns: Data, *, dim: int = DIM, seed: int = 0) -> Embedding:
     """Give every stock a unit vector from its returns alone, with no labels.
 
-    The steps are :func:`prepare_returns`, :func:`link_weights` and
-    :func:`~stocknet_utils.embedding.diffusion.diffusion_vectors`.
+    The returns are cleaned of the market, of wild days and of broad factors. Each stock is then
+    linked to the 40 that it correlates with most, the nearest far more strongly than the last.
+    The vectors are that graph's diffusion map (Coifman and Lafon, 2006): see
+    :func:`diffusion_vectors`.
 
     Parameters
     ----------
@@ -55,35 +56,80 @@ def embed_stocks(returns: Data, *, dim: int = DIM, seed: int = 0) -> Embedding:
 
 
 def prepare_returns(returns: pd.DataFrame) -> pd.DataFrame:
-    """Remove the market, take normal scores, and turn the strongest remaining factors down."""
-    return damp_factors(normal_scores(remove_market(returns)))
+    """Remove the market, take ranks, remove the styles, and damp the strongest factors left."""
+    return damp_factors(remove_styles(ranks(remove_market(returns))))
 
 
-def link_weights(
-    prepared: pd.DataFrame,
-    *,
-    penalty: float | None = None,
-    ridge: float = RIDGE,
-    negative_links: bool = False,
-) -> sparse.csr_array:
-    """The graph to walk on: the mean of the two standardised coefficients of each pair.
+def ranks(returns: pd.DataFrame) -> pd.DataFrame:
+    """Each stock's ranks, centred on 0, so that one wild day cannot make a link."""
+    return returns.rank() / (len(returns) + 1) - 0.5
 
-    The default penalty is 1.9 standard errors of a correlation, so it follows the number of days.
-    A stock left with no link is tied lightly to the one that it correlates with most.
+
+def remove_styles(returns: pd.DataFrame) -> pd.DataFrame:
+    """Standardise, and regress out the factors that most set stocks apart from their neighbours.
+
+    An industry's factor moves a stock and its neighbours alike, so it cancels in their gap. The
+    gaps' leading principal components are therefore factors that cut across industries.
     """
-    standardised = standardise(prepared)[0]
-    if penalty is None:
-        penalty = PENALTY_IN_STANDARD_ERRORS / np.sqrt(len(prepared))
-    if ridge:
-        beta = elastic_net(correlation_array(standardised), penalty, ridge)
-    else:
-        beta = lasso_network(pd.DataFrame(standardised), penalty).matrix
-    weights = (beta + beta.T) / 2
-    if not negative_links:
-        weights = weights.maximum(0)
-    alone = np.flatnonzero(abs(weights).sum(axis=1) == 0)
-    likeness = standardised[:, alone].T @ standardised
-    likeness[np.arange(len(alone)), alone] = -np.inf
-    ends = (alone, likeness.argmax(axis=1))
-    lifelines = sparse.csr_array((np.full(len(alone), _LIFELINE), ends), weights.shape)
-    return weights + lifelines.maximum(lifelines.T)
+    values = standardise(returns)[0]
+    n_rows, n_stocks = values.shape
+    if n_styles := min(STYLES, n_stocks // _STOCKS_A_STYLE, n_rows // _ROWS_A_STYLE):
+        weights = link_weights(damp_factors(returns))
+        gaps = values - values @ weights / weights.sum(axis=0)
+        styles = _leading_series(gaps, n_styles)
+        values = values - styles @ (styles.T @ values)
+    return pd.DataFrame(values, returns.index, returns.columns)
+
+
+def link_weights(prepared: pd.DataFrame, *, negative_links: bool = False) -> sparse.csr_array:
+    """The graph to walk on. Each stock shares a weight of 1 among its nearest neighbours.
+
+    A neighbour's share grows as the square of its lead in correlation over the first stock left
+    out, so no link jumps when two stocks change places. A link is the mean of its two shares.
+    With ``negative_links``, neighbours are chosen by the correlation's size and keep its sign.
+    """
+    n_stocks = prepared.shape[1]
+    n_neighbours = int(np.clip((n_stocks - 1) // 3, 1, NEIGHBOURS))
+    partners, corr = most_correlated(prepared, n_neighbours + 1, by_size=negative_links)
+    strength = abs(corr) if negative_links else corr
+    shares = (strength[:, :-1] - strength[:, -1:]) ** 2 + 1e-30  # exact copies have no lead
+    shares /= shares.sum(axis=1, keepdims=True)
+    if negative_links:
+        shares = np.copysign(shares, corr[:, :-1])
+    arrows = as_arrows(partners[:, :-1], shares)
+    return (arrows + arrows.T) / 2
+
+
+def most_correlated(
+    returns: pd.DataFrame, n: int, *, by_size: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each stock, the numbers of the ``n`` most correlated, in order, and the correlations.
+
+    A stock comes last in its own list, so it appears only where ``n`` is the number of stocks.
+    """
+    rows = np.ascontiguousarray(standardise(returns)[0].T) / np.sqrt(len(returns))
+    partners, correlations = [], []
+    for first in range(0, len(rows), _BLOCK):
+        corr = rows[first : first + _BLOCK] @ rows.T
+        distance = -abs(corr) if by_size else -corr
+        np.fill_diagonal(distance[:, first:], np.inf)
+        nearest = np.argpartition(distance, n - 1, axis=1)[:, :n]
+        order = np.take_along_axis(distance, nearest, axis=1).argsort(axis=1, kind="stable")
+        partners.append(np.take_along_axis(nearest, order, axis=1))
+        correlations.append(np.take_along_axis(corr, partners[-1], axis=1))
+    return np.concatenate(partners), np.concatenate(correlations)
+
+
+def as_arrows(partners: np.ndarray, weights: np.ndarray) -> sparse.csr_array:
+    """The square table whose row i holds ``weights[i]`` in the columns ``partners[i]``."""
+    n_stocks, n = partners.shape
+    ends = np.repeat(np.arange(n_stocks), n), partners.ravel()
+    return sparse.csr_array((weights.ravel(), ends), shape=(n_stocks, n_stocks))
+
+
+def _leading_series(values: np.ndarray, n: int) -> np.ndarray:
+    """The first ``n`` left singular vectors, from the smaller of the two Gram matrices."""
+    wide = len(values) <= values.shape[1]
+    gram = values @ values.T if wide else values.T @ values
+    vectors = linalg.eigh(gram, subset_by_index=[len(gram) - n, len(gram) - 1])[1]
+    return vectors if wide else np.linalg.qr(values @ vectors)[0]

@@ -5,9 +5,11 @@ from .crisis import crisis_test as crisis_test
 from .directions import direction_study as direction_study
 from .embedding_rivals import ABLATIONS as ABLATIONS
 from .embedding_rivals import FIRST_TRY as FIRST_TRY
+from .embedding_rivals import JOINED as JOINED
 from .embedding_rivals import OURS as OURS
 from .embedding_rivals import PAPER as PAPER
 from .embedding_rivals import RIVALS as RIVALS
+from .embedding_rivals import TEN_NEIGHBOURS as TEN_NEIGHBOURS
 from .embedding_rivals import WARD as WARD
 from .embedding_rivals import ByWard as ByWard
 from .embedding_rivals import mean_scores as mean_scores

@@ -21,15 +21,23 @@ from stocknet_utils.embedding.scores import agreement, cluster_scores, panel_lab
 from stocknet_utils.embedding.training import node2vec
 from stocknet_utils.embedding.tree import correlation_tree
 from stocknet_utils.embedding.vectors import as_vectors
-from stocknet_utils.networks.correlations import correlation
+from stocknet_utils.networks._elastic import elastic_net
+from stocknet_utils.networks.correlations import correlation, correlation_array
+from stocknet_utils.networks.lasso import lasso_network
 from stocknet_utils.networks.transforms import damp_factors, normal_scores, remove_market
 
 Transform = Callable[[pd.DataFrame], pd.DataFrame]
 Method = Callable[[pd.DataFrame, int], pd.DataFrame]
 """From returns and a seed to a row of numbers a stock."""
 
-OURS, PAPER, FIRST_TRY = "embed_stocks", "Paper 2: Node2Vec on the MST", "Node2Vec on the LASSO"
+OURS, PAPER, FIRST_TRY = (
+    "embed_stocks",
+    "Paper 2: Node2Vec on the MST",
+    "Node2Vec on a cleaned LASSO",
+)
+JOINED, TEN_NEIGHBOURS = "The two papers joined", "Ten neighbours, our cleaning"
 WARD = "Ward, normal scores less market"
+_LIGHT = 0.01  # the weight of a link that is there only to keep a stock in the graph
 
 
 @dataclass(frozen=True)
@@ -154,49 +162,95 @@ def _tree_weights(prepared: pd.DataFrame) -> sparse.csr_array:
     return nx.to_scipy_sparse_array(correlation_tree(prepared), nodelist=list(prepared))
 
 
+def _ten_neighbours(prepared: pd.DataFrame) -> sparse.csr_array:
+    """Weighted by correlation. A one-sided link counts half, which scores better than in full."""
+    partners, corr = recipe.most_correlated(prepared, min(10, prepared.shape[1] - 1))
+    arrows = recipe.as_arrows(partners, corr.clip(min=_LIGHT))
+    return (arrows + arrows.T) / 2
+
+
+def _lasso_weights(prepared: pd.DataFrame, penalty: float | None = None) -> sparse.csr_array:
+    standardised = pd.DataFrame(standardise(prepared)[0])
+    return _positive_links(lasso_network(standardised, penalty).matrix, prepared)
+
+
+def _elastic_weights(prepared: pd.DataFrame) -> sparse.csr_array:
+    """At the penalty (1.9 standard errors) and ridge that scored best on the S&P of 2013-18."""
+    corr = correlation_array(standardise(prepared)[0])
+    return _positive_links(elastic_net(corr, 1.9 / np.sqrt(len(prepared)), ridge=2), prepared)
+
+
+def _positive_links(beta: sparse.sparray, prepared: pd.DataFrame) -> sparse.csr_array:
+    """Each pair's mean coefficient, if positive. A stock with no link is tied to its closest."""
+    weights = ((beta + beta.T) / 2).maximum(0)
+    alone = weights.sum(axis=1) == 0
+    ties = recipe.as_arrows(recipe.most_correlated(prepared, 1)[0], _LIGHT * alone)
+    return weights + ties.maximum(ties.T)
+
+
 def _variant(
     returns: pd.DataFrame,
     seed: int,
     transforms: Sequence[Transform] = (recipe.prepare_returns,),
     graph: Callable[[pd.DataFrame], sparse.csr_array] = recipe.link_weights,
-    sampled: bool = False,
+    sampled_dim: int | None = None,
 ) -> pd.DataFrame:
-    """The recipe with some of its steps exchanged."""
+    """The recipe with some of its steps exchanged. With ``sampled_dim``, Node2Vec walks."""
     weights = graph(_apply(returns, transforms))
-    if sampled:
-        walked = node2vec(nx.from_scipy_sparse_array(weights), dim=recipe.DIM, seed=seed)
+    if sampled_dim:
+        walked = node2vec(nx.from_scipy_sparse_array(weights), dim=sampled_dim, seed=seed)
         return walked.unit_vectors.set_axis(returns.columns)
     vectors = diffusion_vectors(weights, steps=recipe.STEPS, dim=recipe.DIM, seed=seed)
     return pd.DataFrame(vectors, returns.columns)
 
 
+def _joined(returns: pd.DataFrame, seed: int) -> pd.DataFrame:
+    graph = nx.from_scipy_sparse_array(_lasso_weights(returns))
+    return node2vec(graph, seed=seed).vectors.set_axis(returns.columns)
+
+
+def _without(step: Transform) -> Method:
+    return partial(_variant, transforms=[other for other in _CLEANING if other is not step])
+
+
 _SCORES_LESS_MARKET = (normal_scores, remove_market)
+_CLEANING = (remove_market, recipe.ranks, recipe.remove_styles, damp_factors)
+_GRAPHS = {
+    "MST": _tree_weights,
+    "LASSO": _lasso_weights,
+    "Elastic net": _elastic_weights,
+    "Ten neighbours": _ten_neighbours,
+}
 
 RIVALS: dict[str, Method] = {
     OURS: _ours,
     PAPER: _paper,
+    JOINED: _joined,
     FIRST_TRY: partial(
         _variant,
         transforms=_SCORES_LESS_MARKET,
-        graph=partial(recipe.link_weights, penalty=0.2, ridge=0),
-        sampled=True,
+        graph=partial(_lasso_weights, penalty=0.2),
+        sampled_dim=recipe.DIM,
     ),
+    TEN_NEIGHBOURS: partial(_variant, graph=_ten_neighbours),
     "K-means on the returns": _series,
     "Ward on the returns": ByWard(_series),
     WARD: ByWard(partial(_series, transforms=_SCORES_LESS_MARKET)),
-    "Ward on our prepared returns": ByWard(partial(_series, transforms=[recipe.prepare_returns])),
+    "Ward on our cleaned returns": ByWard(partial(_series, transforms=_CLEANING)),
 }
-"""Our recipe, its two forerunners, and the baselines that need no embedding."""
+"""Our recipe, the other embeddings, and the baselines that need none."""
 
 ABLATIONS: dict[str, Method] = {
-    "Market left in": partial(_variant, transforms=[normal_scores, damp_factors]),
-    "No normal scores": partial(_variant, transforms=[remove_market, damp_factors]),
-    "No damping of factors": partial(_variant, transforms=[remove_market, normal_scores]),
-    "No ridge (plain LASSO)": partial(_variant, graph=partial(recipe.link_weights, ridge=0)),
-    "MST in place of the LASSO": partial(_variant, graph=_tree_weights),
-    "Node2Vec in place of exact walks": partial(_variant, sampled=True),
+    "Market left in": _without(remove_market),
+    "No ranks": _without(recipe.ranks),
+    "Styles left in": _without(recipe.remove_styles),
+    "No damping of factors": _without(damp_factors),
+    "No cleaning at all": partial(_variant, transforms=()),
+    **{f"{name} as the graph": partial(_variant, graph=graph) for name, graph in _GRAPHS.items()},
     "Negative links kept": partial(
         _variant, graph=partial(recipe.link_weights, negative_links=True)
     ),
+    "Node2Vec in place of exact walks": partial(_variant, sampled_dim=recipe.DIM),
+    JOINED: _joined,
 }
-"""Our recipe with one step changed."""
+"""Our recipe with one step changed, and last with all three changed to the papers' own."""
