@@ -15,7 +15,7 @@ from sklearn.metrics.cluster import (
 )
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import Labels, as_labels, checked_count, refuse
+from stocknet_utils.common.inputs import Labels, Market, as_labels, checked_count, refuse
 from stocknet_utils.data.panel import Panel
 from stocknet_utils.embedding._kmeans import kmeans
 from stocknet_utils.embedding.vectors import Vectors, as_vectors, unit_rows
@@ -27,6 +27,7 @@ def cluster_scores(
     vectors: Vectors,
     labels: Labels,
     *,
+    levels: Sequence[str] | None = None,
     n_clusters: Sequence[int] | None = None,
     starts: int = 10,
     seed: int = 0,
@@ -39,6 +40,9 @@ def cluster_scores(
         Used as they are; pass ``embedding.unit_vectors`` to cluster directions.
     labels : Panel, DataFrame or Series
         By ticker, a column a level. A column of companies' names is no level.
+    levels : list of str, optional
+        The columns of the labels to score. Of a panel, the default is ``sector``, ``industry`` and
+        ``sub_industry``; name ``industry_group`` here to score it too.
     n_clusters : sequence of int, optional
         K for each level. By default, its number of classes.
     starts, seed : int
@@ -56,16 +60,16 @@ def cluster_scores(
     >>> cluster_scores(vectors, labels).round(2).loc["sector"].to_dict()
     {'clusters': 2.0, 'v_measure': 1.0, 'chance': 0.33, 'ami': 1.0}
     """
-    levels = _labelled(vectors, labels)
+    scored = _labelled(vectors, at_levels(labels, levels))
     if n_clusters is None:
-        n_clusters = [classes.max() + 1 for _, classes in levels.values()]
-    if len(n_clusters) != len(levels):
-        raise InputError(f"n_clusters needs one number for each of the {len(levels)} label levels.")
+        n_clusters = [classes.max() + 1 for _, classes in scored.values()]
+    if len(n_clusters) != len(scored):
+        raise InputError(f"n_clusters needs one number for each of the {len(scored)} label levels.")
     rows = [
         {"clusters": k, **_agreement(classes, kmeans(points, k, starts=starts, seed=seed))}
-        for (points, classes), k in zip(levels.values(), n_clusters, strict=True)
+        for (points, classes), k in zip(scored.values(), n_clusters, strict=True)
     ]
-    return pd.DataFrame(rows, pd.Index(levels, name="level"))
+    return pd.DataFrame(rows, pd.Index(scored, name="level"))
 
 
 def agreement(classes: Sequence | pd.Series, clusters: Sequence | pd.Series) -> dict[str, float]:
@@ -102,6 +106,17 @@ def agreement(classes: Sequence | pd.Series, clusters: Sequence | pd.Series) -> 
     if not known.any():
         raise InputError("No stock has both a class and a cluster.")
     return _agreement(first[known], second[known])
+
+
+def at_levels(labels: Labels, levels: Sequence[str] | None) -> Labels:
+    """The named levels of the labels, which may be any column of a panel's stock table."""
+    if levels is None:
+        return labels
+    table = as_labels(labels.stocks if isinstance(labels, Market) else labels)
+    names = list(dict.fromkeys(levels if pd.api.types.is_list_like(levels) else [levels]))
+    if not names or not set(names) <= set(table):
+        raise InputError(f"levels must name some of {list(table)}, not {levels!r}.")
+    return table[names]
 
 
 def scorable_levels(labels: pd.DataFrame) -> pd.DataFrame:
@@ -277,6 +292,10 @@ def _answers(unit: np.ndarray, questions: np.ndarray, signs: list[int], n: int =
     return np.concatenate(found)
 
 
-def panel_labels(panel: Panel) -> pd.DataFrame:
-    """Return the panel's label levels that can score an embedding; there may be none."""
-    return scorable_levels(as_labels(panel))
+def panel_labels(panel: Panel, *, groups: bool = False) -> pd.DataFrame:
+    """Return the panel's label levels that can score an embedding; there may be none.
+
+    With ``groups``, the industry group is among them, if the panel has it.
+    """
+    levels = [name for name in panel.stocks if name in {*panel.levels, "industry_group"}]
+    return scorable_levels(panel.stocks[levels] if groups else as_labels(panel))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -15,12 +15,14 @@ from stocknet_utils.embedding._skipgram import (
     train_on_counts,
 )
 from stocknet_utils.embedding.graphs import IsolatedRule, NegativeRule, walk_graph
-from stocknet_utils.embedding.hyperparameters import check_settings
+from stocknet_utils.embedding.hyperparameters import Point, check_settings
 from stocknet_utils.embedding.vectors import Embedding
 from stocknet_utils.embedding.walks import sample_walks
 from stocknet_utils.networks.signed import Network, as_undirected
 
 Engine = Literal["counts", "gensim"]
+Architecture = Literal["skip-gram", "cbow"]
+Kept = Literal["input", "mean"]
 
 MAX_COUNTED_NODES = 15_000  # the table of pair counts then takes about 3 GB
 _GENSIM_SENTENCE_LIMIT = 10_000  # gensim ignores the words after these
@@ -35,13 +37,16 @@ def node2vec(
     walks_per_node: int = 50,
     p: float = 2.0,
     q: float = 0.5,
-    engine: Engine = "counts",
+    architecture: Architecture = "skip-gram",
+    vectors: Kept = "input",
+    engine: Engine | None = None,
     seed: int = 0,
     negative: NegativeRule = "raise",
     isolated: IsolatedRule = "raise",
 ) -> Embedding:
     """Give each node a vector, so that nodes which random walks visit together lie close.
 
+    The method is that of Grover and Leskovec (2016), on the Word2Vec of Mikolov et al. (2013).
     The defaults are the point that Sarmah et al. (2022) are reported to have chosen.
 
     Parameters
@@ -59,10 +64,17 @@ def node2vec(
         Walks that start at each node (r).
     p, q : float
         A step back is weighted by 1/p, and a step away from the previous node by 1/q.
-    engine : {"counts", "gensim"}
-        Both lower the same loss on the same walks: skip-gram with 5 negative examples, skipping
-        some visits to the most frequent nodes. "gensim" makes five passes over the walks. "counts"
-        first reduces them to a table of pair counts, which is far faster.
+    architecture : {"skip-gram", "cbow"}
+        Skip-gram predicts each node in a window from the one at its centre. CBOW, the continuous
+        bag of words, predicts the centre from the mean of the others.
+    vectors : {"input", "mean"}
+        Word2Vec fits an input and an output vector for each node. Keep the first, as gensim does,
+        or the mean of the two, as Sarmah et al. describe.
+    engine : {"counts", "gensim"}, optional
+        Both lower the same loss on the same walks, with 5 negative examples, skipping some visits
+        to the most frequent nodes. "gensim" makes five passes over the walks. "counts" first
+        reduces them to a table of pair counts, which is far faster, and is the default for
+        skip-gram. CBOW needs whole windows, so only "gensim" fits it.
     seed : int
         The same seed gives the same vectors.
     negative : {"raise", "drop", "absolute"}
@@ -74,7 +86,7 @@ def node2vec(
     Returns
     -------
     Embedding
-        Word2Vec's input vectors, in the order of the graph's nodes.
+        In the order of the graph's nodes.
 
     Examples
     --------
@@ -83,9 +95,30 @@ def node2vec(
     >>> print(node2vec(two_groups, dim=4).odd_one_out([0, 1, 2, 9]))
     9
     """
+    _check_choice("vectors", vectors, Kept)
+    walks = {"walk_length": walk_length, "walks_per_node": walks_per_node, "p": p, "q": q}
+    point = walks | {"window": window, "dim": dim}
+    return fit_point(graph, point, architecture, engine, seed, negative, isolated)[vectors]
+
+
+def fit_point(
+    graph: Network,
+    point: Point,
+    architecture: Architecture,
+    engine: Engine | None,
+    seed: int,
+    negative: NegativeRule = "raise",
+    isolated: IsolatedRule = "raise",
+) -> dict[Kept, Embedding]:
+    """One fit of :func:`node2vec`, with the result for each value of its ``vectors``."""
     stocks, graph = getattr(graph, "stocks", None), as_undirected(graph)
-    if engine not in ("counts", "gensim"):
-        raise InputError(f"engine must be 'counts' or 'gensim', not {engine!r}.")
+    _check_choice("architecture", architecture, Architecture)
+    if engine is None:
+        engine = "gensim" if architecture == "cbow" else "counts"
+    _check_choice("engine", engine, Engine)
+    if (architecture, engine) == ("cbow", "counts"):
+        raise InputError("CBOW cannot be fitted from pair counts. Use engine='gensim'.")
+    dim, window = point["dim"], point["window"]
     check_settings(dim=dim, window=window)
     checked = walk_graph(graph, negative=negative, isolated=isolated)
     n_nodes = len(checked.nodes)
@@ -95,20 +128,32 @@ def node2vec(
             f"{n_nodes:,}. Use engine='gensim'."
         )
 
-    walks = sample_walks(checked.weights, walk_length, walks_per_node, p, q, seed)
+    walks = sample_walks(
+        checked.weights, point["walk_length"], point["walks_per_node"], point["p"], point["q"], seed
+    )
     # gensim's default from 500 nodes up; in a smaller market that would thin every stock.
     thinning = max(0.001, 0.5 / n_nodes)
     if engine == "counts":
         counts = pair_counts(walks, n_nodes, window, thinning=thinning, seed=seed)
-        vectors, _ = train_on_counts(counts, dim, seed)
+        inputs, outputs = train_on_counts(counts, dim, seed)
     else:
-        vectors = _train_with_gensim(walks, n_nodes, dim, window, thinning, seed)
+        inputs, outputs = _train_with_gensim(
+            walks, n_nodes, dim, window, thinning, architecture, seed
+        )
 
     rows = checked.nodes.get_indexer(pd.Index(list(graph), tupleize_cols=False))
     rows = rows[rows >= 0]
-    return Embedding(
-        pd.DataFrame(vectors[rows], checked.nodes[rows], dtype=float), checked.isolated, stocks
-    )
+
+    def labelled(vectors: np.ndarray) -> Embedding:
+        table = pd.DataFrame(vectors[rows], checked.nodes[rows], dtype=float)
+        return Embedding(table, checked.isolated, stocks)
+
+    return {"input": labelled(inputs), "mean": labelled((inputs + outputs) / 2)}
+
+
+def _check_choice(name: str, value: object, choices: object) -> None:
+    if value not in (allowed := get_args(choices)):
+        raise InputError(f"{name} must be {' or '.join(map(repr, allowed))}, not {value!r}.")
 
 
 @dataclass(frozen=True)
@@ -122,8 +167,14 @@ class _Sentences:
 
 
 def _train_with_gensim(
-    walks: np.ndarray, n_nodes: int, dim: int, window: int, thinning: float, seed: int
-) -> np.ndarray:
+    walks: np.ndarray,
+    n_nodes: int,
+    dim: int,
+    window: int,
+    thinning: float,
+    architecture: Architecture,
+    seed: int,
+) -> tuple[np.ndarray, np.ndarray]:
     from gensim.models import Word2Vec
 
     if walks.shape[1] > _GENSIM_SENTENCE_LIMIT:
@@ -133,7 +184,7 @@ def _train_with_gensim(
         _Sentences(rng.permutation(walks)),
         vector_size=dim,
         window=window,
-        sg=1,
+        sg=int(architecture == "skip-gram"),
         negative=NEGATIVES,
         ns_exponent=NOISE_EXPONENT,
         epochs=5,
@@ -142,4 +193,5 @@ def _train_with_gensim(
         workers=1,  # more would not repeat
         seed=int(rng.integers(2**31)),
     )
-    return model.wv.vectors[[model.wv.key_to_index[node] for node in range(n_nodes)]]
+    rows = [model.wv.key_to_index[node] for node in range(n_nodes)]
+    return model.wv.vectors[rows], model.syn1neg[rows]

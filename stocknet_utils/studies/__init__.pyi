@@ -40,3 +40,4 @@ from .stability import link_stability as link_stability
 from .tuning import Tuning as Tuning
 from .tuning import retest as retest
 from .tuning import tune_node2vec as tune_node2vec
+from .tuning import word2vec_forms as word2vec_forms

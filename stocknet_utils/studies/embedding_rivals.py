@@ -30,12 +30,11 @@ Transform = Callable[[pd.DataFrame], pd.DataFrame]
 Method = Callable[[pd.DataFrame, int], pd.DataFrame]
 """From returns and a seed to a row of numbers a stock."""
 
-OURS, PAPER, FIRST_TRY = (
-    "embed_stocks",
-    "Paper 2: Node2Vec on the MST",
-    "Node2Vec on a cleaned LASSO",
-)
-JOINED, TEN_NEIGHBOURS = "The two papers joined", "Ten neighbours, our cleaning"
+OURS = "embed_stocks"
+PAPER = "Paper 2: Node2Vec on the MST"
+JOINED = "Both papers: Node2Vec on the LASSO"
+FIRST_TRY = "Both papers, normal scores less market"
+TEN_NEIGHBOURS = "Ten neighbours, our cleaning"
 WARD = "Ward, normal scores less market"
 _LIGHT = 0.01  # the weight of a link that is there only to keep a stock in the graph
 

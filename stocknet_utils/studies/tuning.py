@@ -15,9 +15,10 @@ from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.common.results import Result
 from stocknet_utils.data.panel import Panel
 from stocknet_utils.embedding.hyperparameters import PAPER_POINT, Point, check_settings, describe
-from stocknet_utils.embedding.scores import cluster_scores, scorable_levels
-from stocknet_utils.embedding.training import Engine, node2vec
+from stocknet_utils.embedding.scores import at_levels, cluster_scores, scorable_levels
+from stocknet_utils.embedding.training import Engine, Kept, fit_point, node2vec
 from stocknet_utils.embedding.tree import correlation_tree
+from stocknet_utils.embedding.vectors import Embedding
 from stocknet_utils.networks.signed import Network, as_undirected
 
 Grid = Mapping[Any, Sequence[float]]
@@ -103,6 +104,7 @@ def tune_node2vec(
     graph: Network,
     labels: Labels,
     *,
+    levels: Sequence[str] | None = None,
     grid: Grid | None = None,
     seeds: int = 3,
     engine: Engine = "counts",
@@ -117,6 +119,9 @@ def tune_node2vec(
         As for `node2vec`; it must have no negative weight and no isolated node.
     labels : Panel, DataFrame or Series
         By ticker, one column a level. K-means looks for as many clusters as a level has classes.
+    levels : list of str, optional
+        The columns of the labels to score. Of a panel, the default is ``sector``, ``industry`` and
+        ``sub_industry``; name ``industry_group`` here to score it too.
     grid : mapping, optional
         The values to try for any of ``walk_length``, ``walks_per_node``, ``p``, ``q``, ``window``
         and ``dim``; the others stay at the paper's point. By default, 144 points.
@@ -138,7 +143,7 @@ def tune_node2vec(
     [1.0, 1.0]
     """
     graph = as_undirected(graph)
-    labels = as_labels(labels, graph)
+    labels = as_labels(at_levels(labels, levels), graph)
     choices = {name: [value] for name, value in PAPER_POINT.items()}
     for name, values in (DEFAULT_GRID if grid is None else grid).items():
         if name not in choices:
@@ -206,6 +211,31 @@ def retest(
         table["error"] = table["seed_sd"] / seeds**0.5
         tables[name] = table[["v_measure", "error", "ami"]]
     return pd.concat(tables, names=["period", "point"])
+
+
+def word2vec_forms(
+    graph: nx.Graph, point: Point, *, seeds: int = 1, seed: int = 0, jobs: int = 1
+) -> dict[str, list[Embedding]]:
+    """Skip-gram and CBOW, each with its input and its mean vectors: by name, a run for each seed.
+
+    The seeds run from ``seed`` on, and with one seed all four read the same walks.
+    """
+    check_settings(seeds=seeds, seed=seed)
+    names = {"skip-gram": "Skip-gram", "cbow": "CBOW"}
+    tasks = list(product(names, range(seed, seed + seeds)))
+    fits = map_seeded(_fit_form, (graph, point), tasks, jobs=jobs, label="Fitting Word2Vec")
+    forms: dict[str, list[Embedding]] = {}
+    for (architecture, _), fit in zip(tasks, fits, strict=True):
+        for kept, embedding in fit.items():
+            forms.setdefault(f"{names[architecture]}, {kept}", []).append(embedding)
+    return forms
+
+
+def _fit_form(
+    shared: tuple[nx.Graph, Point], task: tuple[Any, int], _: np.random.Generator
+) -> dict[Kept, Embedding]:
+    architecture, seed = task
+    return fit_point(*shared, architecture, engine=None, seed=seed)
 
 
 def _score_run(

@@ -34,11 +34,46 @@ def test_every_stock_gets_a_unit_vector_whatever_its_units(returns):
     np.testing.assert_allclose(rescaled @ rescaled.T, vectors @ vectors.T, atol=1e-6)
 
 
-def test_a_stock_with_no_link_is_tied_to_its_closest(returns):
-    weights = recipe.link_weights(returns, penalty=1.0).toarray()
-    closest = (returns.corr().to_numpy() - 2 * np.eye(60)).argmax(axis=1)
-    assert (weights[np.arange(60), closest] > 0).all()
-    assert (weights == weights.T).all() and (weights > 0).sum() <= 120
+@pytest.mark.parametrize(("n_stocks", "n_neighbours"), [(4, 1), (31, 10), (300, 40)])
+@pytest.mark.parametrize("negative_links", [False, True])
+def test_links_grow_as_the_squared_lead(n_stocks, n_neighbours, negative_links):
+    returns = pd.DataFrame(np.random.default_rng(0).normal(size=(50, n_stocks)))
+    corr, shares = returns.corr(), {}
+    for stock, others in corr.items():
+        size = others.drop(stock).abs() if negative_links else others.drop(stock)
+        lead = (size - size.nlargest(n_neighbours + 1).iloc[-1]).clip(lower=0) ** 2
+        shares[stock] = lead / lead.sum() * (np.sign(others) if negative_links else 1)
+    shares = pd.DataFrame(shares).fillna(0)
+    weights = recipe.link_weights(returns, negative_links=negative_links).toarray()
+    np.testing.assert_allclose(weights, (shares + shares.T) / 2, atol=1e-12)
+
+
+@pytest.mark.parametrize("n_days", [150, 400])
+def test_styles_go_and_industries_stay(n_days):
+    rng = np.random.default_rng(0)
+    styles, industries = rng.normal(size=(n_days, 2)), rng.normal(size=(n_days, 10))
+    noise = rng.normal(size=(n_days, 200))
+    returns = pd.DataFrame(industries.repeat(20, 1) + styles @ rng.normal(0, 0.4, (2, 200)) + noise)
+
+    def explained(table, factors):
+        values = ((table - table.mean()) / table.std()).to_numpy()
+        return ((np.linalg.qr(factors)[0].T @ values) ** 2).sum() / (values**2).sum()
+
+    cleaned = recipe.remove_styles(returns)
+    assert explained(cleaned, styles) < 0.2 * explained(returns, styles)
+    assert explained(cleaned, industries) > explained(returns, industries)
+
+
+@pytest.mark.parametrize("shape", [(4, 2), (5, 3), (4, 300), (25, 200)])
+def test_the_smallest_samples_get_vectors(shape):
+    vectors = sn.embed_stocks(np.random.default_rng(0).normal(0, 0.01, shape)).vectors
+    np.testing.assert_allclose(np.linalg.norm(vectors, axis=1), 1)
+
+
+def test_more_copies_of_a_stock_than_neighbours_stay_together(returns):
+    copies = pd.DataFrame({f"COPY{k}": returns.iloc[:, 0] for k in range(45)})
+    nearest = sn.embed_stocks(returns.join(copies)).similar("COPY7", 5).index
+    assert set(nearest) <= {*copies, returns.columns[0]}
 
 
 def test_transforms(returns):

@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 
+import gensim
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -44,6 +45,30 @@ def test_every_hyperparameter_acts(engine, change):
     before = node2vec(graph, **SMALL, engine=engine).pair_similarities()
     after = node2vec(graph, **SMALL | change, engine=engine).pair_similarities()
     assert np.abs(after - before).max() > 0.005
+
+
+@pytest.mark.parametrize("architecture", ["skip-gram", "cbow"])
+def test_architectures_and_mean_vectors_are_gensims(architecture, monkeypatch):
+    models, fit = [], gensim.models.Word2Vec
+    monkeypatch.setattr(
+        gensim.models, "Word2Vec", lambda *a, **k: models.append(fit(*a, **k)) or models[-1]
+    )
+    graph = nx.barbell_graph(4, 1)  # its nodes are gensim's words
+    mean = node2vec(graph, **SMALL, architecture=architecture, vectors="mean", engine="gensim")
+    (model,) = models
+    assert model.sg == (architecture == "skip-gram")
+    for node in graph:
+        expected = (model.wv[node] + model.syn1neg[model.wv.get_index(node)]) / 2
+        np.testing.assert_allclose(mean.vectors.loc[node], expected)
+
+
+@pytest.mark.parametrize("options", [{"architecture": "cbow"}, {"vectors": "mean"}], ids=str)
+def test_the_other_forms_differ_and_find_the_groups(options):
+    graph, labels = uneven_groups()
+    embedding = node2vec(graph, dim=8, **options)
+    assert cluster_scores(embedding, labels)["ami"].item() == pytest.approx(1)
+    change = embedding.pair_similarities() - node2vec(graph, dim=8).pair_similarities()
+    assert abs(change).max() > 0.1
 
 
 def test_the_engines_agree_as_well_as_two_seeds_do():
@@ -119,6 +144,7 @@ def test_extreme_graphs_give_finite_vectors(graph, dim):
     ("graph", "options", "message"),
     [
         (pd.DataFrame(np.eye(2)), {}, "networkx Graph"),
+        (nx.path_graph(3), {"architecture": "cbow", "engine": "counts"}, "engine='gensim'"),
         (nx.empty_graph(3), {"isolated": "drop"}, "no link"),
         (nx.Graph([("A", "B", {"weight": -1})]), {"negative": "drop"}, "no link"),
         (nx.Graph([("A", "B", {"weight": np.nan})]), {}, "A and B .* finite"),
@@ -128,6 +154,7 @@ def test_extreme_graphs_give_finite_vectors(graph, dim):
                 *[("p", 0), ("q", np.nan), ("q", "2"), ("dim", 0), ("dim", 2.5), ("window", 0)],
                 *[("walk_length", 1), ("walks_per_node", 0), ("walks_per_node", 10**9)],
                 *[("seed", -1), ("engine", "fast"), ("negative", "abs"), ("isolated", "keep")],
+                *[("architecture", "sg"), ("vectors", "output")],
             ]
         ),
     ],

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.cluster import AgglomerativeClustering
 from sklearn.metrics import adjusted_mutual_info_score
+from sklearn.neighbors import kneighbors_graph
 
 import stocknet_utils as sn
 from stocknet_utils.embedding.neighbours import later_correlation
@@ -36,6 +37,36 @@ def test_later_correlation_follows_the_chosen_neighbour():
     assert table.loc["ours", "returns"] == pytest.approx((corr["A"]["C"] + corr["B"]["D"]) / 2)
 
 
+def test_the_neighbour_graph_is_scikit_learns():
+    returns = sn.load(start=2021, end=2021).returns
+    distances = kneighbors_graph(returns.T, 10, mode="distance", metric="correlation").toarray()
+    arrows = np.where(distances > 0, 1 - distances, 0)
+    weights = trials._ten_neighbours(returns).toarray()
+    np.testing.assert_allclose(weights, (arrows + arrows.T) / 2, atol=1e-12)
+
+
+def test_a_stock_with_no_link_is_tied_to_its_closest():
+    returns = sn.log_returns(sn.simulate_market(n_stocks=60, n_days=200).prices)
+    weights = trials._lasso_weights(returns, penalty=1.0).toarray()
+    closest = (returns.corr().to_numpy() - 2 * np.eye(60)).argmax(axis=1)
+    assert (weights[np.arange(60), closest] > 0).all()
+    assert (weights == weights.T).all() and (weights > 0).sum() <= 120
+
+
+def test_each_ablation_changes_the_recipe_and_the_steps_make_it_up():
+    returns = sn.log_returns(sn.simulate_market(n_stocks=100, n_days=120).prices)
+
+    def similarities(method):
+        vectors = method(returns, 0)
+        assert vectors.index.equals(returns.columns)
+        return sn.Embedding(vectors).pair_similarities()
+
+    ours = similarities(trials.RIVALS[trials.OURS])
+    np.testing.assert_allclose(similarities(trials._without(None)), ours, atol=1e-8)
+    for name, method in trials.ABLATIONS.items():
+        assert abs(similarities(method) - ours).max() > 0.05, name
+
+
 def test_recipe_beats_the_paper_and_ward_on_held_out_years(shared):
     prices = sn.read_prices(shared / "data/sp500/prices.csv.gz")
     stocks = shared / "data/sp500/stocks.csv"
@@ -43,4 +74,4 @@ def test_recipe_beats_the_paper_and_ward_on_held_out_years(shared):
     methods = {name: trials.RIVALS[name] for name in (trials.OURS, trials.PAPER, trials.WARD)}
     scores = trials.score_methods(sn.calendar_periods(history), methods, seeds=1)
     mean = trials.mean_scores(scores)["mean"]
-    assert mean[trials.OURS] > max(1.4 * mean[trials.PAPER], mean[trials.WARD])
+    assert mean[trials.OURS] > max(1.5 * mean[trials.PAPER], mean[trials.WARD], 0.65)

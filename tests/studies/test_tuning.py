@@ -8,8 +8,8 @@ from stocknet_utils.chapters import scan as module
 from stocknet_utils.chapters.parameters import Parameters
 from stocknet_utils.chapters.scan import tune_panel
 from stocknet_utils.embedding.hyperparameters import PAPER_POINT
-from stocknet_utils.embedding.scores import cluster_scores
-from stocknet_utils.studies.tuning import DEFAULT_GRID, retest, tune_node2vec
+from stocknet_utils.embedding.scores import cluster_scores, panel_labels
+from stocknet_utils.studies.tuning import DEFAULT_GRID, retest, tune_node2vec, word2vec_forms
 
 GRAPH = nx.ring_of_cliques(8, 5)
 LABELS = pd.DataFrame({"sector": np.arange(40) // 10, "industry": np.arange(40) // 5})
@@ -92,3 +92,29 @@ def test_a_retest_scores_each_period_on_its_own_tree():
 def test_bad_input_is_refused(labels, options, message):
     with pytest.raises(sn.InputError, match=message):
         tune_node2vec(GRAPH, labels, **options)
+
+
+def test_industry_groups_are_scored_only_on_request():
+    market = sn.simulate_market(n_stocks=40, n_days=80)
+    stocks = market.stocks.assign(industry_group=market.stocks["sector"].str[0] < "F")
+    panel = sn.load(prices=market.prices, stocks=stocks.astype(str))
+    tree, wanted = sn.correlation_tree(panel.returns), ["industry_group", "sector"]
+    vectors = sn.node2vec(tree)
+    assert "industry_group" not in sn.cluster_scores(vectors, panel).index
+    assert list(panel_labels(panel, groups=True))[:2] == ["sector", "industry_group"]
+    scores = sn.cluster_scores(vectors, panel, levels=wanted)
+    assert scores["clusters"].to_dict() == {"industry_group": 2, "sector": 4}
+    tuning = tune_node2vec(tree, panel, levels=wanted, grid={"dim": [4]}, seeds=1)
+    assert list(tuning.by_level().index) == wanted
+    with pytest.raises(sn.InputError, match=r"industry_group.*country"):
+        sn.cluster_scores(vectors, panel, levels=["country"])
+
+
+def test_each_form_of_word2vec_is_what_node2vec_gives():
+    graph, point = nx.barbell_graph(4, 1), PAPER_POINT | {"walks_per_node": 5}
+    forms = word2vec_forms(graph, point, seeds=2, seed=3)
+    assert len(forms) == 4
+    for name, runs in forms.items():
+        architecture, vectors = name.lower().split(", ")
+        alone = sn.node2vec(graph, **point, architecture=architecture, vectors=vectors, seed=4)
+        assert runs[1].vectors.equals(alone.vectors)
