@@ -82,3 +82,9 @@ def test_transforms(returns):
     pd.testing.assert_frame_equal(normal_scores(np.expm1(50 * returns)), normal_scores(returns))
     before, after = (np.linalg.svd(damp_factors(returns, n), compute_uv=False) for n in (0, 2))
     np.testing.assert_allclose(after, np.r_[(before[:2] * before[2]) ** 0.5, before[2:]])
+
+
+@pytest.mark.parametrize("shape", [(199, 60), (30, 60), (199, 9), (3, 60)])
+def test_the_quick_damping_is_damp_factors(returns, shape):
+    part = returns.iloc[: shape[0], : shape[1]]
+    np.testing.assert_allclose(recipe.damp(part), damp_factors(part), atol=1e-9)
