@@ -12,7 +12,6 @@ dependencies:
   - pandas
   - papermill
   - scikit-learn
-  - seaborn
   - pip
   - pip:
       - --editable .  # the package, and its smaller dependencies

@@ -18,7 +18,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 _LIBRARIES = (
     *("stocknet-utils", "numpy", "scipy", "pandas", "numba", "scikit-learn", "networkx"),
-    *("gensim", "skfolio", "matplotlib", "seaborn", "pyhuge", "papermill", "jupyter-book"),
+    *("gensim", "skfolio", "matplotlib", "pyhuge", "papermill", "jupyter-book"),
     *("statsmodels", "pyarrow", "python-calamine", "charset-normalizer", "gics"),
 )
 

@@ -16,10 +16,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogLocator, NullFormatter
-from matplotlib.typing import RcKeyType
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import refuse
+from stocknet_utils.plots.fonts import font_families
 
 # Colours from the colour-blind-safe schemes of Okabe and Ito, and of Paul Tol.
 POSITIVE = "#0072B2"
@@ -40,7 +40,7 @@ ON_WHITE: dict[str, Any] = {"frameon": True, "edgecolor": "none", "framealpha": 
 """For a legend that may lie over lines."""
 WIDTH = 8.0  # inches; fills the book's column
 
-_SETTINGS: dict[RcKeyType, Any] = {
+_SETTINGS: dict[Any, Any] = {
     "figure.figsize": (WIDTH, 3.6),
     "figure.constrained_layout.use": True,
     "font.size": 10,
@@ -71,13 +71,14 @@ _SETTINGS: dict[RcKeyType, Any] = {
 def use_style() -> None:
     """Give all later figures the book's look. Only a chapter may; a plot uses `styled`."""
     mpl.rcParams.update(_SETTINGS)
+    mpl.rcParams["font.family"] = list(font_families())
 
 
 @contextmanager
 def styled() -> Iterator[None]:
     """The book's look for the length of a block, or of a function that this decorates."""
     # rc_context would also undo the interactive mode that pyplot's first use sets in Jupyter.
-    before = {key: mpl.rcParams[key] for key in _SETTINGS}
+    before = {key: mpl.rcParams[key] for key in [*_SETTINGS, "font.family"]}
     use_style()
     try:
         yield
