@@ -50,6 +50,7 @@ from .networks import LassoPath as LassoPath
 from .networks import SignedNetwork as SignedNetwork
 from .networks import correlation as correlation
 from .networks import damp_factors as damp_factors
+from .networks import factor_returns as factor_returns
 from .networks import filtered_network as filtered_network
 from .networks import knn_graph as knn_graph
 from .networks import lasso_network as lasso_network
@@ -57,6 +58,7 @@ from .networks import lasso_path as lasso_path
 from .networks import mst as mst
 from .networks import normal_scores as normal_scores
 from .networks import pmfg as pmfg
+from .networks import remove_factors as remove_factors
 from .networks import remove_market as remove_market
 from .networks import similarity as similarity
 from .networks import threshold_graph as threshold_graph

@@ -32,6 +32,7 @@ ON_RETURNS = {
     "filtered_network": lambda x: sn.filtered_network(x, "mst").size("weight"),
     "correlation_tree": lambda x: sn.correlation_tree(x).size("weight"),
     "remove_market": sn.remove_market,
+    "remove_factors": lambda x: sn.remove_factors(x, 2),
     "link_stability": lambda x: sn.link_stability(x, draws=3).summary["frequency"],
     "select_penalty": lambda x: sn.select_penalty(x).penalty,
     "rival_networks": lambda x: sn.rival_networks(x)["LASSO"].size("weight"),

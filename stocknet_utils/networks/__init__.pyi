@@ -13,5 +13,7 @@ from .signed import SignedNetwork as SignedNetwork
 from .similarities import noise_edge as noise_edge
 from .similarities import similarity as similarity
 from .transforms import damp_factors as damp_factors
+from .transforms import factor_returns as factor_returns
 from .transforms import normal_scores as normal_scores
+from .transforms import remove_factors as remove_factors
 from .transforms import remove_market as remove_market

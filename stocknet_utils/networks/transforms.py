@@ -1,10 +1,19 @@
 """Ways to prepare returns before a network is fitted to them."""
 
+from numbers import Integral
+from typing import Literal, TypeAlias
+
 import numpy as np
 import pandas as pd
+from scipy import linalg
 from scipy.special import ndtri
 
-from stocknet_utils.common.inputs import Data, as_returns, standardise
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import Data, as_returns, checked_count, refuse, standardise
+from stocknet_utils.common.wording import counted, listed
+from stocknet_utils.networks.factor_dates import join_factors
+
+Factors: TypeAlias = Literal["market"] | int | pd.Series | Data | None
 
 
 def normal_scores(returns: Data) -> pd.DataFrame:
@@ -29,12 +38,46 @@ def normal_scores(returns: Data) -> pd.DataFrame:
     return ndtri(returns.rank() / (len(returns) + 1))
 
 
-def remove_market(returns: Data) -> pd.DataFrame:
-    """What is left of each stock's returns after a regression on the market.
+def remove_factors(returns: Data, factors: Factors = "market") -> pd.DataFrame:
+    """What is left of each stock's returns after a regression on a constant and the factors.
 
-    The market is the mean of the standardised returns, so that no volatile stock dominates it.
-    The residuals are therefore linearly dependent, which leans their correlations to the
-    negative side by about 1/N.
+    The market and the principal components are mixtures of these same stocks. Each one removed
+    makes the residuals linearly dependent, and leans their correlations to the negative side: by
+    about 1/N for the market, and by more among the few stocks that make up a later component.
+
+    Parameters
+    ----------
+    returns : Panel, DataFrame or array of shape (n_days, n_stocks)
+    factors : "market", int, DataFrame, Series or None
+        ``"market"`` is the mean of the standardised returns, so that no volatile stock dominates
+        it. A number takes so many principal components of them. A table holds the returns of
+        your own factors, in any unit; a column ``RF`` is the interest on cash, and is left out.
+        It is joined by date: daily factors are summed for weekly or monthly returns, and monthly
+        ones are matched by month. Without dates, it needs a row for each row of ``returns``.
+        None or 0 removes only each stock's mean.
+
+    Returns
+    -------
+    DataFrame of shape (n_days, n_stocks)
+        In the unit of ``returns``. Every function that takes returns takes it.
+
+    Examples
+    --------
+    >>> index = pd.Series([0.01, -0.02, 0.0, 0.01])
+    >>> returns = pd.DataFrame({"A": 2 * index + [0.01, 0, 0, -0.01], "B": index + [0, 0, 0, 0.01]})
+    >>> (100 * remove_factors(returns, index)["A"]).round().astype(int).tolist()
+    [1, 0, 0, -1]
+    """
+    returns = as_returns(returns)
+    standardised, deviations = standardise(returns)
+    series = _series(returns, standardised, factors).to_numpy()
+    if series.shape[1]:
+        standardised -= series @ np.linalg.lstsq(series, standardised)[0]
+    return pd.DataFrame(standardised * deviations, returns.index, returns.columns, copy=False)
+
+
+def remove_market(returns: Data) -> pd.DataFrame:
+    """The same as ``remove_factors(returns, "market")``.
 
     Parameters
     ----------
@@ -44,12 +87,24 @@ def remove_market(returns: Data) -> pd.DataFrame:
     -------
     DataFrame of shape (n_days, n_stocks)
     """
+    return remove_factors(returns, "market")
+
+
+def factor_returns(returns: Data, factors: Factors = "market") -> pd.DataFrame:
+    """The series that :func:`remove_factors` regresses on, each less its mean.
+
+    Parameters
+    ----------
+    returns, factors
+        As for :func:`remove_factors`.
+
+    Returns
+    -------
+    DataFrame of shape (n_days, n_factors)
+        A principal component has a variance of 1, and most stocks load on it positively.
+    """
     returns = as_returns(returns)
-    standardised, deviations = standardise(returns)
-    market = standardised.mean(axis=1)
-    betas = np.linalg.lstsq(market[:, None], standardised)[0]
-    residuals = (standardised - market[:, None] * betas) * deviations
-    return pd.DataFrame(residuals, returns.index, returns.columns)
+    return _series(returns, standardise(returns)[0], factors)
 
 
 def damp_factors(returns: Data, n_factors: int = 4) -> pd.DataFrame:
@@ -73,3 +128,42 @@ def damp_factors(returns: Data, n_factors: int = 4) -> pd.DataFrame:
     n_factors = min(n_factors, len(strengths) // 4)
     strengths[:n_factors] = np.sqrt(strengths[:n_factors] * strengths[n_factors])
     return pd.DataFrame(left * strengths @ right, returns.index, returns.columns)
+
+
+def _series(returns: pd.DataFrame, standardised: np.ndarray, factors: Factors) -> pd.DataFrame:
+    if isinstance(factors, str):
+        if factors != "market":
+            refuse(factors, "factors", '"market", a number of principal components, or a DataFrame')
+        return pd.DataFrame({"market": standardised.mean(axis=1)}, returns.index)
+    if factors is None or isinstance(factors, Integral | float):
+        most = max(0, min(returns.shape[1] - 1, len(returns) - 2))
+        count = 0 if factors is None else checked_count("factors", factors, least=0, most=most)
+        names = [f"component {number + 1}" for number in range(count)]
+        return pd.DataFrame(_components(standardised, count), returns.index, names)
+    table = as_returns(factors, "factors")
+    table = table.loc[:, [str(name).strip().upper() != "RF" for name in table]]
+    if not 0 < table.shape[1] <= len(returns) - 2:
+        raise InputError(
+            f"{counted(len(returns), 'row')} of returns cannot be regressed on "
+            f"{counted(table.shape[1], 'factor')}."
+        )
+    table = join_factors(table, returns.index)
+    if (gaps := ~np.isfinite(table.to_numpy())).any():
+        row, column = np.argwhere(gaps)[0]
+        raise InputError(f"The factor {table.columns[column]} has no value at {table.index[row]}.")
+    if (still := np.ptp(table.to_numpy(), axis=0) == 0).any():
+        raise InputError(f"The factor {listed(table.columns[still])} never moves on these dates.")
+    return table - table.mean()
+
+
+def _components(standardised: np.ndarray, count: int) -> np.ndarray:
+    """The leading components, from whichever of the two products is smaller."""
+    if not count:
+        return standardised[:, :0]
+    wide = len(standardised) < standardised.shape[1]
+    product = standardised @ standardised.T if wide else standardised.T @ standardised
+    leading = [len(product) - count, len(product) - 1]
+    vectors = linalg.eigh(product, subset_by_index=leading)[1][:, ::-1]
+    series = vectors if wide else standardised @ vectors
+    signs = np.where(np.sign(series.T @ standardised).sum(axis=1) < 0, -1, 1)
+    return series * signs / series.std(axis=0)
