@@ -75,7 +75,9 @@ from .tally import NETWORK_STRATEGIES as NETWORK_STRATEGIES
 from .tally import STRATEGY_GROUPS as STRATEGY_GROUPS
 from .tally import calmer_peripheries as calmer_peripheries
 from .tally import dominant_row as dominant_row
+from .tally import free_gains_seen as free_gains_seen
 from .tally import passing_margin as passing_margin
+from .tally import planned_tests as planned_tests
 from .tally import reliable_differences as reliable_differences
 from .tally import tally_differences as tally_differences
 from .tally import wildest_spell as wildest_spell

@@ -1,10 +1,11 @@
 """What a backtest says of the strategies that use a network, and whether one spell decides it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from stocknet_utils.portfolios.track_record import against
+from stocknet_utils.portfolios.backtest import Backtest
+from stocknet_utils.portfolios.track_record import against, compare_strategies
 
 _CENTRAL = ["MST central", "PMFG central", "LASSO central"]
 _PERIPHERAL = ["MST peripheral", "PMFG peripheral", "LASSO peripheral"]
@@ -24,6 +25,31 @@ class Concentration(NamedTuple):
     date: pd.Timestamp
     rows: int
     share: float
+
+
+def planned_tests(backtest: Backtest, **options: Any) -> pd.DataFrame:
+    """The comparisons that the chapter names in advance, each question corrected on its own.
+
+    One question for each rival asks whether any network strategy differs from it. The last asks
+    whether central and peripheral stocks differ. The options are ``compare_strategies``'s.
+    """
+    rivals = backtest.summary.index.drop(NETWORK_STRATEGIES)
+    questions = [[(name, rival) for name in NETWORK_STRATEGIES] for rival in rivals]
+    questions.append(list(zip(_CENTRAL, _PERIPHERAL, strict=True)))
+    tables = [backtest.compare(pairs=pairs, **options) for pairs in questions]
+    return pd.concat(tables).sort_index(level="measure", sort_remaining=False)
+
+
+def free_gains_seen(returns: pd.DataFrame, rival: str, gain: float, **options: Any) -> int:
+    """The test's power: how many network strategies it passes, given a free yearly ``gain``.
+
+    Each keeps its risk. Its mean is first moved to give it exactly the rival's Sharpe ratio.
+    """
+    ours, theirs = returns[NETWORK_STRATEGIES], returns[rival]
+    level = ours - ours.mean() + ours.std() * theirs.mean() / theirs.std()
+    gifted = (level + gain / options["rows_per_year"]).join(theirs)
+    pairs = [(name, rival) for name in NETWORK_STRATEGIES]
+    return int(compare_strategies(gifted, pairs=pairs, **options)["reliable"]["sharpe"].sum())
 
 
 def reliable_differences(comparisons: pd.DataFrame, rival: str) -> dict[str, list[str]]:

@@ -78,7 +78,8 @@ def use_style() -> None:
 def styled() -> Iterator[None]:
     """The book's look for the length of a block, or of a function that this decorates."""
     # rc_context would also undo the interactive mode that pyplot's first use sets in Jupyter.
-    before = {key: mpl.rcParams[key] for key in [*_SETTINGS, "font.family"]}
+    keys: list[Any] = [*_SETTINGS, "font.family"]
+    before = {key: mpl.rcParams[key] for key in keys}
     use_style()
     try:
         yield

@@ -108,10 +108,10 @@ def compare_strategies(
     [False, True]
     """
     returns, rows_per_year = _checked(returns, rows_per_year, least=MIN_ROWS)
-    values = returns.to_numpy()
-    codes, names = pd.factorize(returns.columns)
-    pairs = list(combinations(names, 2) if pairs is None else pairs)
+    pairs = list(combinations(returns.columns.unique(), 2) if pairs is None else pairs)
+    returns = returns.loc[:, returns.columns.isin([name for pair in pairs for name in pair])]
     _check_comparison(returns, pairs, draws, level)
+    values, (codes, names) = returns.to_numpy(), pd.factorize(returns.columns)
     first, second = (names.get_indexer(side) for side in zip(*pairs, strict=True))
     average = np.eye(len(names))[codes] / np.bincount(codes)
 

@@ -7,7 +7,9 @@ from stocknet_utils.chapters import (
     NETWORK_STRATEGIES,
     calmer_peripheries,
     dominant_row,
+    free_gains_seen,
     passing_margin,
+    planned_tests,
     reliable_differences,
     tally_differences,
     wildest_spell,
@@ -73,3 +75,21 @@ def test_a_stormy_spell_is_found_where_no_row_dominates():
     spell = wildest_spell(returns["A"])
     assert (spell.date, spell.rows) == (returns.index[119], 20)
     assert dominant_row(returns) is None
+
+
+def test_each_question_is_corrected_on_its_own():
+    history = sn.load_history(prices=sn.simulate_market(15, 400).prices)
+    backtest = sn.walk_forward(history, span=100, draws=3)
+    planned = planned_tests(backtest, draws=99)
+    assert len(planned) == 2 * (5 * 7 + 3)
+    alone = backtest.compare(
+        pairs=[(name, "Equal weight") for name in NETWORK_STRATEGIES], draws=99
+    )
+    assert planned.loc[alone.index].equals(alone)
+
+
+@pytest.mark.parametrize(("gain", "expected"), [(0, 0), (0.08, 7)])
+def test_a_free_gain_is_seen_and_an_earned_one_is_first_taken_away(gain, expected):
+    returns = noise(2500, [*NETWORK_STRATEGIES, "Rival"]) / 4 + noise(2500, ["A"], 1).to_numpy()
+    returns["MST central"] += 0.01
+    assert free_gains_seen(returns, "Rival", gain, rows_per_year=252, draws=200) == expected
