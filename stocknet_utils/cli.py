@@ -1,6 +1,8 @@
 """The ``stocknet`` command. Heavy imports wait inside the commands, so that help is quick."""
 
+import io
 import signal
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
@@ -31,13 +33,25 @@ def _option(metavar: str, help: str, *names: str, **settings: Any) -> Any:
 # Values stay text here: chapters/parameters.py alone says what is valid.
 _DATA_OPTIONS = {
     "stocks": ("FILE", "A table of tickers, names and sectors."),
-    "start": ("DATE", "First date, such as 2021-01-01, or a year."),
-    "end": ("DATE", "Last date, or a year."),
+    "start": ("DATE", "First date, such as 2021-01-01, or a month or a year."),
+    "end": ("DATE", "Last date, or a month or a year."),
+    "network_start": ("DATE", "In place of --start, for the chapters that build one network."),
+    "network_end": ("DATE", "In place of --end, for the chapters that build one network."),
     "values": ("KIND", "What the file holds: prices, returns, percent or log-returns."),
     "date_order": ("ORDER", "day-first or month-first, for dates that read both ways."),
     "decimal": ("MARK", "'.' or ',', for numbers that read both ways."),
     "jumps": ("RULE|FILE", "For extreme moves: keep, splice, drop or a file of answers."),
+    "columns": (
+        "ROLE HEADING",
+        "Name the date, ticker, price or a label; may be repeated.",
+        "--column",
+    ),
+    "encoding": ("NAME", "The encoding of your text files, such as cp1250."),
+    "frequency": ("ROWS", "daily, weekly or monthly."),
+    "members_only": ("", "Leave out the stocks that --stocks does not list.", "--members-only"),
 }
+_KINDS = {"columns": list[str], "members_only": bool}
+_PAIRED = ("-p", "--parameter", "--column")
 Source = Annotated[
     Path | None,
     _option("DIR", "The book's sources. Default: those you are in, else the installed ones."),
@@ -50,7 +64,7 @@ class _PairedCommand(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         joined: list[str] = []
         for word in args:
-            if len(joined) > 1 and joined[-2] in ("-p", "--parameter") and "=" not in joined[-1]:
+            if len(joined) > 1 and joined[-2] in _PAIRED and "=" not in joined[-1]:
                 joined[-1] += f"={word}"
             else:
                 joined.append(word)
@@ -62,13 +76,18 @@ def _with_data_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def gathering(**given: Any) -> None:
+        if given["columns"]:
+            with _plain_errors():
+                given["columns"] = _pairs("--column", given["columns"], {})
         command(data_options=_given(**{name: given.pop(name) for name in _DATA_OPTIONS}), **given)
 
     parameters = list(signature(command).parameters.values())
     place = [parameter.name for parameter in parameters].index("data_options")
     parameters[place : place + 1] = [
         parameters[place].replace(
-            name=name, default=None, annotation=Annotated[str | None, _option(*about)]
+            name=name,
+            default=None,
+            annotation=Annotated[_KINDS.get(name, str) | None, _option(*about)],
         )
         for name, about in _DATA_OPTIONS.items()
     ]
@@ -117,14 +136,13 @@ def build(
         from stocknet_utils.publishing.sources import find_sources
 
         options = data_options | _given(data=data, prices=prices, scheduler=scheduler)
-        for name, paired, value in (pair.partition("=") for pair in parameter or []):
-            if not paired:
-                raise InputError(f"-p {name} needs a value")
-            if options.setdefault(name, value) != value:
-                raise InputError(f"{name} is given twice, as {options[name]} and as {value}")
+        options = _pairs("-p", parameter or [], options)
+        configured = read_config(config) if config else {}
+        if all(isinstance(each.get("columns"), dict) for each in (configured, options)):
+            options["columns"] = configured["columns"] | options["columns"]
         front_page = build_book(
             find_sources(source),
-            (read_config(config) if config else {}) | options,
+            configured | options,
             out=out,
             only=only or (),
             jobs=jobs,
@@ -134,7 +152,7 @@ def build(
     typer.echo(f"The book is at {front_page.as_uri()}")
 
 
-@app.command()
+@app.command(cls=_PairedCommand)
 @_with_data_options
 def check(
     prices: Annotated[str, typer.Argument(help="A price file, or a folder with a file a stock.")],
@@ -149,11 +167,11 @@ def check(
     Exits with status 1 if a build would stop.
     """
     with _plain_errors():
-        from stocknet_utils.chapters.parameters import Parameters
+        from stocknet_utils.chapters.parameters import DATA_PARAMETERS, Parameters
         from stocknet_utils.data.check import check_prices
 
-        options = Parameters.from_values(data_options | {"prices": prices}).data_options()
-        result = check_prices(**options, draft=draft)
+        params = Parameters.from_values(data_options | {"prices": prices})
+        result = check_prices(**params.model_dump(include=set(DATA_PARAMETERS)), draft=draft)
     typer.echo(result.text)
     raise typer.Exit(0 if result.ready else 1)
 
@@ -194,13 +212,25 @@ def upgrade(
     )
 
 
-def _given(**options: str | None) -> dict[str, str]:
+def _pairs(option: str, pairs: list[str], given: dict[str, Any]) -> dict[str, Any]:
+    """Add the words NAME=VALUE to what is given already."""
+    for name, paired, value in (pair.partition("=") for pair in pairs):
+        if not paired:
+            raise InputError(f"{option} {name} needs a value")
+        if given.setdefault(name, value) != value:
+            raise InputError(f"{name} is given twice, as {given[name]} and as {value}")
+    return given
+
+
+def _given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
 @contextmanager
 def _plain_errors() -> Iterator[None]:
     """What the user can mend gets a message and no traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows code page lacks most letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     # A request to terminate counts as Ctrl-C, so that the kernels end too.
     handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

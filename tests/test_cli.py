@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -74,6 +75,8 @@ def test_the_command_line_overrides_the_config_file(monkeypatch, tmp_path):
         ("build -p penalty", "needs a value"),
         ("build --start 2020 -p start 2021", "given twice"),
         ("build --source nowhere", "nowhere"),
+        ("check absent.csv --column price", "needs a value"),
+        ("check absent.csv --column price A --column price B", "given twice"),
         ("check absent.csv", "absent.csv"),
         ("check absent.csv --start yesterday", "not a date"),
     ],
@@ -97,3 +100,23 @@ def test_check_fails_on_an_unanswered_move_and_drafts_the_answers():
     assert result.exit_code == 1 and "T7" in result.stdout
     assert "T7" in Path("jumps.csv").read_text()
     assert stocknet("check", "prices.csv", "--jumps", "splice").exit_code == 0
+
+
+def test_check_takes_columns_members_frequency_and_a_window():
+    write_prices()
+    table = pd.read_csv("prices.csv").melt("date", var_name="Stkcd", value_name="Clsprc")
+    table.assign(Other=1.5).to_csv("prices.csv", index=False)
+    Path("members.csv").write_text("ticker\nT1\nT2\nT3\n")
+    words = "--column ticker Stkcd --column price Clsprc --stocks members.csv --members-only"
+    words += " --frequency weekly --encoding cp1250 --network-start 2021-03"
+    result = stocknet("check", "prices.csv", *words.split())
+    assert result.exit_code == 0 and "3 stocks over 16 weeks" in result.stdout
+    assert "The window holds 3 stocks over 8 weeks" in result.stdout
+
+
+def test_check_writes_any_ticker_to_a_windows_code_page():
+    write_prices(split=2)
+    pd.read_csv("prices.csv").rename(columns={"T7": "삼성"}).to_csv("prices.csv", index=False)
+    code = "from stocknet_utils.cli import app; app(['check', 'prices.csv', '--jumps', 'keep'])"
+    windows = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert rb"\uc0bc\uc131" in subprocess.check_output([sys.executable, "-c", code], env=windows)

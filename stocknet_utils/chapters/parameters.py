@@ -1,11 +1,11 @@
 """The one definition of what notebooks, the command line and a YAML file may set."""
 
 import difflib
-import re
+import math
 from collections.abc import Iterable, Mapping
-from datetime import date
+from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
 import yaml
 from pydantic import (
@@ -20,6 +20,10 @@ from pydantic import (
 )
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.data.frequency import as_period
+from stocknet_utils.data.jump_answers import ACTIONS
+from stocknet_utils.data.reading.columns import checked_columns
+from stocknet_utils.data.reading.limits import MAX_DATES, MAX_STOCKS
 
 
 def _as_typed(value: Any) -> Any:
@@ -44,16 +48,24 @@ def _as_collection(value: Any) -> Any:
     return [value] if isinstance(value, int | float) else value
 
 
+def _choice(value: Any) -> Any:
+    """One of a few words, in any case: "Day first" is day-first."""
+    return "-".join(value.lower().replace("_", " ").split()) if isinstance(value, str) else value
+
+
 Text = Annotated[str, BeforeValidator(_as_typed)]
 Listed = BeforeValidator(_as_collection)
 Penalty = Annotated[float, Field(ge=0)]
 Hyperparameter = Literal["walk_length", "walks_per_node", "p", "q", "window", "dim"]
 Choices = Annotated[list[Annotated[int | float, Field(gt=0)]], Listed, Field(min_length=1)]
 
+NETWORK_WINDOW = ("network_start", "network_end")
 DATA_PARAMETERS = (
-    *("data", "prices", "stocks", "start", "end"),
+    *("data", "prices", "stocks", "start", "end", *NETWORK_WINDOW),
     *("values", "date_order", "decimal", "jumps"),
+    *("columns", "encoding", "frequency", "members_only"),
 )
+_MOST_POINTS, _MOST_STEPS = 2000, 1_000_000  # of a grid; of the walks from one stock
 
 
 class Parameters(BaseModel):
@@ -70,9 +82,13 @@ class Parameters(BaseModel):
     stocks: Text | None = None
     """A table of tickers with their names and sectors."""
     start: str | None = None
-    """First date, such as 2021-01-01, or a year."""
+    """First date, such as 2021-01-01, or a month or a year."""
     end: str | None = None
-    """Last date, or a year."""
+    """Last date, or a month or a year."""
+    network_start: str | None = None
+    """In place of `start`, for the chapters that build one network."""
+    network_end: str | None = None
+    """In place of `end`, for the chapters that build one network."""
     values: Literal["prices", "returns", "percent", "log-returns"] = "prices"
     """What the numbers in the file are."""
     date_order: Literal["day-first", "month-first"] | None = None
@@ -81,10 +97,18 @@ class Parameters(BaseModel):
     """Settles numbers that read both ways."""
     jumps: Text | None = None
     """What to do with extreme moves: keep, splice, drop, or a file of answers."""
+    columns: Annotated[dict[str, Text], Listed] | None = None
+    """Headings by role, such as {date: Trddt, price: Clsprc}."""
+    encoding: Text | None = None
+    """The encoding of your text files, such as cp1250."""
+    frequency: Literal["daily", "weekly", "monthly"] | None = None
+    """Thins the rows; daily accepts markets that close at different hours."""
+    members_only: bool = False
+    """Leaves out the stocks that the table of stocks does not list."""
 
     seed: int = Field(0, ge=0, lt=2**31)
     """Seed of every random draw."""
-    jobs: int = Field(1, ge=1)
+    jobs: int = Field(1, ge=1, le=4096)
     """Processes for the resampling inside one notebook."""
     scheduler: Text | None = None
     """Address of a Dask scheduler that does the resampling."""
@@ -97,28 +121,30 @@ class Parameters(BaseModel):
     """Paper 1's scaling on the ASX panel, else standard."""
     penalty: Penalty | None = None
     """The LASSO penalty."""
-    links: int | None = Field(None, ge=0)
+    links: int | None = Field(None, ge=0, le=MAX_STOCKS**2)
     """The number of directed links wanted, in place of a penalty."""
-    penalties: Annotated[list[Penalty], Listed, Field(min_length=2)] | None = None
+    penalties: (
+        Annotated[list[Penalty], Listed, Field(min_length=2, max_length=_MOST_POINTS)] | None
+    ) = None
     """The penalties of a sweep."""
 
     engine: Literal["counts", "gensim"] = "counts"
     """What trains the vectors."""
-    walk_length: int = Field(100, ge=2)
+    walk_length: int = Field(100, ge=2, le=10_000)
     """Stocks in a walk (l)."""
-    walks_per_node: int = Field(50, ge=1)
+    walks_per_node: int = Field(50, ge=1, le=10_000)
     """Walks from each stock (r)."""
-    p: float = Field(2.0, gt=0)
+    p: float = Field(2.0, ge=0.001, le=1000)
     """A step back has weight 1/p."""
-    q: float = Field(0.5, gt=0)
+    q: float = Field(0.5, ge=0.001, le=1000)
     """A step onward has weight 1/q."""
-    window: int = Field(5, ge=1)
+    window: int = Field(5, ge=1, le=1000)
     """Word2Vec's window (w)."""
-    dim: int = Field(16, ge=2)
+    dim: int = Field(16, ge=2, le=1024)
     """Length of a vector."""
     grid: Annotated[dict[Hyperparameter, Choices], Listed] | None = None
     """The values to scan, such as {dim: [8, 16], q: [0.5, 2]}."""
-    seeds: int = Field(3, ge=1)
+    seeds: int = Field(3, ge=1, le=100)
     """Seeds to average over."""
     query: Text | None = None
     """The stock to look at closely."""
@@ -127,41 +153,57 @@ class Parameters(BaseModel):
     odd_one_out: Annotated[list[Text], Listed, Field(min_length=3)] | None = None
     """Tickers, of which one does not belong."""
 
-    draws: int = Field(200, ge=2)
+    draws: int = Field(200, ge=2, le=100_000)
     """Draws of each null model and bootstrap."""
-    block: int | None = Field(None, ge=1)
+    block: int | None = Field(None, ge=1, le=MAX_DATES)
     """Rows in a bootstrap block."""
     most_stocks: int = Field(500, ge=2)
     """Null models and bootstraps of a larger market study a random sample of this many stocks."""
     measure: Literal["pearson", "rank", "partial", "information"] = "pearson"
     """The similarity that the rival networks filter."""
-    span: int | None = Field(None, ge=10)
+    span: int | None = Field(None, ge=10, le=MAX_DATES)
     """Rows in a rolling window."""
-    step: int | None = Field(None, ge=1)
+    step: int | None = Field(None, ge=1, le=MAX_DATES)
     """Rows from one window, or one rebalancing, to the next."""
-    holdings: int | None = Field(None, ge=2)
+    holdings: int | None = Field(None, ge=2, le=MAX_STOCKS)
     """Stocks in a portfolio."""
-    cost: float = Field(10.0, ge=0)
+    cost: float = Field(10.0, ge=0, le=1000)
     """Cost of trading, in basis points of the amount traded."""
 
     @field_validator("*", mode="before")
     @classmethod
-    def _no_switches(cls, value: Any) -> Any:
-        # No parameter is a switch, and a number field would take True for 1.
-        return _as_typed(value) if isinstance(value, bool) else value
+    def _respelt(cls, value: Any, info: ValidationInfo) -> Any:
+        kind = cls.model_fields[str(info.field_name)].annotation
+        if isinstance(value, bool) and kind is not bool:  # a number field would take True for 1
+            return _as_typed(value)
+        is_choice = Literal in map(get_origin, (kind, *get_args(kind)))
+        return (
+            _choice(value)
+            if is_choice or (info.field_name == "jumps" and _choice(value) in ACTIONS)
+            else value
+        )
 
-    @field_validator("start", "end", mode="before")
+    @field_validator("start", "end", *NETWORK_WINDOW, mode="before")
     @classmethod
     def _iso_date(cls, value: Any, info: ValidationInfo) -> str | None:
         if value is None:
             return None
-        text = str(value).strip()
-        if re.fullmatch(r"\d{4}", text):
-            text += "-01-01" if info.field_name == "start" else "-12-31"
-        try:
-            return date.fromisoformat(text).isoformat()
-        except ValueError:
-            raise ValueError(f"{text!r} is not a date such as 2021-03-31, or a year") from None
+        period = as_period(value, "it")
+        return str(period.asfreq("D", "start" if "start" in str(info.field_name) else "end"))
+
+    @field_validator("columns")
+    @classmethod
+    def _known_roles(cls, columns: dict[str, str] | None) -> dict[str, str] | None:
+        return checked_columns(columns) or None
+
+    @field_validator("grid")
+    @classmethod
+    def _bounded(cls, grid: dict[str, list[float]] | None) -> dict[str, list[float]] | None:
+        if grid:
+            if (n_points := math.prod(map(len, grid.values()))) > _MOST_POINTS:
+                raise ValueError(f"has {n_points:,} points, and the limit is {_MOST_POINTS:,}")
+            cls.from_values({name: max(choices) for name, choices in grid.items()})
+        return grid
 
     @model_validator(mode="after")
     def _agree(self) -> Self:
@@ -171,9 +213,13 @@ class Parameters(BaseModel):
             raise ValueError("stocks labels your own prices, so give prices too")
         if self.penalty is not None and self.links is not None:
             raise ValueError("give penalty or links, not both")
-        if self.start and self.end and self.start > self.end:
-            raise ValueError(f"start ({self.start}) is after end ({self.end})")
-        if self.data == "papers" and (self.start or self.end):
+        if self.walk_length * self.walks_per_node > _MOST_STEPS:
+            raise ValueError(f"walk_length times walks_per_node must be at most {_MOST_STEPS:,}")
+        dates = [(n, day) for n in ("start", *NETWORK_WINDOW, "end") if (day := getattr(self, n))]
+        for (name, day), (later, limit) in pairwise(dates):
+            if day > limit:
+                raise ValueError(f"{name} ({day}) is after {later} ({limit})")
+        if self.data == "papers" and (dates or self.frequency):
             raise ValueError("the papers fix their dates; for others use data asx or sp500")
         return self
 
@@ -187,7 +233,7 @@ class Parameters(BaseModel):
         '2020-01-01'
         """
         refuse_unknown(values)
-        unset = ("None", "null", "~", "")
+        unset = ("None", "null", "Null", "~", "")
         given = {
             name: value
             for name, value in values.items()
@@ -204,7 +250,7 @@ class Parameters(BaseModel):
 
     def data_options(self) -> dict[str, Any]:
         """The arguments of :func:`stocknet_utils.load`."""
-        return {name: getattr(self, name) for name in DATA_PARAMETERS}
+        return {name: getattr(self, name) for name in DATA_PARAMETERS if name not in NETWORK_WINDOW}
 
 
 def refuse_unknown(names: Iterable[str]) -> None:
@@ -224,4 +270,12 @@ def read_values(path: str | Path) -> dict[str, Any]:
         raise InputError(f"{path}: {error}") from None
     if not isinstance(values, dict):
         raise InputError(f"{path}: expected lines of the form 'name: value'")
-    return values
+    # Names may be spelt as their options are. A notebook's own names stay as they are.
+    spelt = {}
+    for name, value in values.items():
+        usual = _choice(name).lstrip("-").replace("-", "_")
+        name = usual if usual in Parameters.model_fields else name
+        if name in spelt:
+            raise InputError(f"{path}: {name} is given twice")
+        spelt[name] = _choice(value) if name == "jumps" and _choice(value) in ACTIONS else value
+    return spelt

@@ -23,11 +23,15 @@ class DataNeed:
     def papers_data(self) -> dict[str, Any]:
         """The options that load the chapter's part of the papers' data."""
         ends = (f"{self.year}-01-01", f"{self.year}-12-31") if self.year else (None, None)
-        return {"data": self.papers, "start": ends[0], "end": ends[1]}
+        return {"data": self.papers, "start": ends[0], "end": ends[1], "frequency": None}
 
     def options(self, params: Parameters) -> dict[str, Any]:
         """The arguments with which the chapter loads its data."""
-        return params.data_options() | (self.papers_data if params.data == "papers" else {})
+        options = params.data_options()
+        if not self.history:
+            options["start"] = params.network_start or params.start
+            options["end"] = params.network_end or params.end
+        return options | (self.papers_data if params.data == "papers" else {})
 
 
 def read_parameters(namespace: MutableMapping[str, Any]) -> Parameters:

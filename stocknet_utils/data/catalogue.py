@@ -2,8 +2,9 @@
 
 import hashlib
 import sys
+from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -34,6 +35,10 @@ class Source:
     jumps: str = ""  # the answer to each suspicious move, where the data set has its own
     real_moves: frozenset[tuple[str, str]] = frozenset()  # kept whatever that answer
     absences: tuple[Absence, ...] = ()
+    non_stocks: Mapping[str, str] = field(default_factory=dict)  # an index stays in `quotes`
+    renamed: Mapping[str, str] = field(default_factory=dict)  # tickers, by the file's spelling
+    split_free: Collection[str] = ()  # tickers whose splits the file itself gives
+    delistings: Collection[tuple[str, str]] = ()  # ticker and day
 
 
 @dataclass(frozen=True)
@@ -81,7 +86,7 @@ DESCRIPTIONS = {
         origin="The closing prices, in US dollars and not adjusted for splits or dividends, come "
         "with the Python package pyhuge. The file has no dates: its rows are matched to the "
         "trading days of the New York Stock Exchange. Its suspicious moves are taken for splits, "
-        "apart from four known crashes.",
+        "apart from five known crashes.",
         terms="pyhuge is under the GPL.",
         bias="Only stocks with prices for all five years are in it, so companies that failed or "
         "were bought are absent.",
@@ -148,10 +153,16 @@ def _cleaned(name: str, progress: bool) -> list[pd.DataFrame]:
     version = hashlib.sha256(recipe).hexdigest()[:16]
     folder = cache_dir() / "datasets"
     paths = [folder / f"{name}-{version}-{table}.parquet" for table in ("prices", "stocks")]
+    seal = folder / f"{name}-{version}.sha256"
+
+    def digest() -> bytes:  # Parquet has no checksum: a damaged file may give other numbers
+        return hashlib.sha256(b"".join(map(Path.read_bytes, paths))).hexdigest().encode()
+
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / f"{name}.lock"):
-        with suppress(FileNotFoundError, ValueError):  # absent or damaged: make them again
-            return list(map(pd.read_parquet, paths))
+        with suppress(FileNotFoundError):
+            if seal.read_bytes() == digest():
+                return list(map(pd.read_parquet, paths))
 
         from stocknet_utils.data.datasets.download import download
 
@@ -161,4 +172,5 @@ def _cleaned(name: str, progress: bool) -> list[pd.DataFrame]:
             draft = path.with_suffix(".partial")
             table.to_parquet(draft)
             draft.replace(path)
+        seal.write_bytes(digest())
         return list(map(pd.read_parquet, paths))

@@ -1,13 +1,16 @@
 """What `stocknet check` says of a user's files, before anything is computed from them."""
 
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.wording import counted
+from stocknet_utils.data.frequency import Day
 from stocknet_utils.data.jump_answers import draft_answers, unanswered
 from stocknet_utils.data.panel import DEFAULT_ROWS, History, unchecked_history
+from stocknet_utils.data.report import ALL_CLEAR
 from stocknet_utils.data.request import Request
 from stocknet_utils.data.user_source import Table
 
@@ -25,6 +28,8 @@ def check_prices(
     stocks: Table | None = None,
     *,
     draft: str | Path | None = "jumps.csv",
+    network_start: Day = None,
+    network_end: Day = None,
     **options: Any,
 ) -> Check:
     """Say how the files are read, what a build does to them, and what it has to ask.
@@ -35,6 +40,8 @@ def check_prices(
         As for :func:`load`.
     draft : path or None
         Where to write the moves, if some lack an answer. An existing file is left as it is.
+    network_start, network_end : str, date or int, optional
+        The window of the chapters that build one network, where it is set apart.
 
     Raises
     ------
@@ -57,9 +64,15 @@ def check_prices(
     parts = ["\n".join([*history.notes, extent])]
 
     last_rows = request.rows_from_end
-    findings, usable = _window_findings(history, last_rows)
+    if is_apart := bool(network_start or network_end):
+        apart = replace(
+            request, start=network_start or request.start, end=network_end or request.end
+        )
+        findings, usable = _window_findings(unchecked_history(apart), None)
+    else:
+        findings, usable = _window_findings(history, last_rows)
     parts.append(findings)
-    if last_rows and len(dates) > last_rows:
+    if is_apart or (last_rows and len(dates) > last_rows):
         parts.append(
             "The chapters that follow the market through time take all the rows, and check each "
             "of their windows in the same way."
@@ -90,7 +103,5 @@ def _window_findings(history: History, last_rows: int | None) -> tuple[str, bool
         report = replace(history, notes=(), jumps=answered).window(last_rows=last_rows).report
     except InputError as error:
         return str(error), False
-    lines = str(report).splitlines()
-    if report.jumps.empty and not history.jumps.empty:
-        lines.remove(report.jumps_summary)
-    return "\n".join(lines), True
+    text = str(report) if history.jumps.empty else re.sub(rf"{ALL_CLEAR} ?", "", str(report))
+    return text.rstrip(), True

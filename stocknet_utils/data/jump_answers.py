@@ -1,6 +1,6 @@
 """What the user says of each suspicious move: one word for all, or a small file of answers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import pandas as pd
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.wording import counted
 from stocknet_utils.data.catalogue import Source
-from stocknet_utils.data.jumps import describe_moves
+from stocknet_utils.data.jumps import BAD_PRINT, UNITS, describe_moves
 from stocknet_utils.data.reading.dates import DATE_ORDERS, parse_dates
 from stocknet_utils.data.reading.names import key
 from stocknet_utils.data.reading.tables import read_table
@@ -24,18 +24,38 @@ def answer_jumps(
     found: pd.DataFrame, prices: pd.DataFrame, jumps: str | Path | None, source: Source
 ) -> pd.DataFrame:
     """Add the column ``action`` to the moves found. It is empty where there is no answer."""
-    if jumps is None:
+    if isinstance(jumps, str) and jumps.lower() in ACTIONS:
+        actions = [jumps.lower()] * len(found)
+    elif jumps is None:
         moves = zip(found["ticker"], found["date"].dt.strftime("%Y-%m-%d"), strict=True)
         actions = ["keep" if move in source.real_moves else source.jumps for move in moves]
-        return found.assign(action=pd.array(actions, dtype="str"))
-    if jumps in ACTIONS:
-        return found.assign(action=jumps)
-    answers = _read_answers(Path(jumps).expanduser(), prices, found)
-    # The file may also name a move that was not found, such as a 5-for-4 split.
-    rows, columns = prices.index.get_indexer, prices.columns.get_indexer
-    cells = sorted({*zip(rows(found["date"]), columns(found["ticker"]), strict=True), *answers})
-    actions = pd.array([answers.get(cell, "") for cell in cells], dtype="str")
-    return describe_moves(prices, cells).assign(action=actions)
+    else:
+        answers = _read_answers(Path(jumps).expanduser(), prices, found, source.renamed)
+        rows, columns = prices.index.get_indexer, prices.columns.get_indexer
+        cells = list(zip(rows(found["date"]), columns(found["ticker"]), strict=True))
+        for (row, column), cause in zip(cells, found["cause"], strict=True):
+            if cause == BAD_PRINT and answers.get((row + 1, column)) == answers.get((row, column)):
+                answers.pop((row + 1, column), None)  # the way back says the same
+        # The file may also name a move that was not found, such as a 5-for-4 split.
+        cells = sorted({*cells, *answers})
+        found, actions = describe_moves(prices, cells), [answers.get(cell, "") for cell in cells]
+        return _settled(found, actions, source, overridable=True)
+    return _settled(found, actions, source, overridable=False)
+
+
+def _settled(
+    found: pd.DataFrame, actions: list[str], source: Source, *, overridable: bool
+) -> pd.DataFrame:
+    """Keep the moves that the price file itself shows to be real. Only a row of answers wins."""
+    causes = found["cause"].tolist()
+    for place, move in enumerate(found.itertuples()):
+        if overridable and actions[place]:
+            continue
+        if (move.ticker, f"{move.date:%Y-%m-%d}") in source.delistings:
+            causes[place], actions[place] = "the return at its delisting", "keep"
+        elif move.ticker in source.split_free and not move.cause.startswith((UNITS, BAD_PRINT)):
+            causes[place], actions[place] = "no split that the file knows of", "keep"
+    return found.assign(cause=pd.array(causes, dtype="str"), action=pd.array(actions, dtype="str"))
 
 
 def unanswered(jumps: pd.DataFrame) -> str:
@@ -48,7 +68,8 @@ def unanswered(jumps: pd.DataFrame) -> str:
             f"Only you can explain {counted(len(open_moves), 'suspicious move')}:",
             *jump_lines(open_moves),
             "Answer for all with --jumps keep (the moves are real), --jumps splice (they are splits"
-            " or changes of units: take them out) or --jumps drop (leave those stocks out).",
+            " or errors: take them out) or --jumps drop (leave those stocks out). Look each up "
+            "first: splicing a real fall erases it.",
         ]
     )
 
@@ -70,7 +91,7 @@ def draft_answers(jumps: pd.DataFrame, path: Path) -> bool:
             "ticker": jumps["ticker"].str.replace(r"^([-=+@])", r"'\1", regex=True),
             "date": jumps["date"].dt.strftime("%Y-%m-%d"),
             "price times": jumps["factor"].map("{:.4g}".format),
-            "likely cause": jumps["cause"],
+            "possible causes": jumps["cause"],
             "action": jumps["action"],
         }
     )
@@ -86,7 +107,7 @@ def draft_answers(jumps: pd.DataFrame, path: Path) -> bool:
 
 
 def _read_answers(
-    path: Path, prices: pd.DataFrame, found: pd.DataFrame
+    path: Path, prices: pd.DataFrame, found: pd.DataFrame, renamed: Mapping[str, str]
 ) -> dict[tuple[int, int], str]:
     """The action for each (row, column) of the prices that the file answers."""
     if not path.is_file():
@@ -96,6 +117,7 @@ def _read_answers(
         )
     table = read_table(path, ["ticker", "date", "action"])
     table = table[table["action"] != ""]
+    table["ticker"] = [renamed.get(ticker, ticker) for ticker in table["ticker"]]
     places = [f"{path.name}, row {row}" for row in table.index]
     names = match_tickers(table["ticker"], prices.columns)
     tickers = [names.get(ticker) for ticker in table["ticker"]]

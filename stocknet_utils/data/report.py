@@ -1,14 +1,23 @@
 """The record of how prices were read and what was done to them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
 from stocknet_utils.common.wording import counted, listed
 
 _MOST_LINES = 20
+ALL_CLEAR = (
+    "No move looks like a bad print, a change of units, or a split of 3-for-2, 5-for-3, or 2-for-1 "
+    "and beyond."
+)
 _DONE = {"keep": "kept", "splice": "spliced out", "drop": "answered by dropping the stock"}
+
+
+def no_falls() -> pd.DataFrame:
+    """An empty table of lesser falls."""
+    return pd.DataFrame({"ticker": [], "date": pd.DatetimeIndex([]), "factor": []})
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,13 +34,17 @@ class Report:
         By ticker, how many missing prices were replaced by the last earlier one.
     jumps : DataFrame
         The suspicious moves: ``ticker``, ``date``, ``factor`` (the price over the one before),
-        likely ``cause`` and the ``action`` taken.
+        possible ``cause`` and the ``action`` taken.
+    lesser_falls : DataFrame
+        ``ticker``, ``date`` and ``factor`` of the falls that may hide a 5-for-4 split or the like,
+        and are too like a bad day to ask about.
     """
 
     notes: tuple[str, ...]
     left_out: pd.Series
     bridged: pd.Series
     jumps: pd.DataFrame
+    lesser_falls: pd.DataFrame = field(default_factory=no_falls)
 
     @property
     def halts_summary(self) -> str:
@@ -52,12 +65,17 @@ class Report:
 
     @property
     def jumps_summary(self) -> str:
-        """One sentence on the suspicious moves."""
-        if self.jumps.empty:
-            return "No move looks like a missed split or a change of units."
+        """What was found of suspicious moves, and what was not looked for."""
         counts = self.jumps["action"].value_counts()
         done = [f"{counts[action]:,} {word}" for action, word in _DONE.items() if action in counts]
-        return f"Suspicious moves: {', '.join(done)}."
+        found = f"Suspicious moves: {', '.join(done)}." if done else ALL_CLEAR
+        if self.lesser_falls.empty:
+            return found
+        falls = listed(
+            f"{move.ticker} on {move.date:%Y-%m-%d} (times {move.factor:.2f})"
+            for move in self.lesser_falls.itertuples()
+        )
+        return f"{found} Taken as real, though a small split looks the same: {falls}."
 
     def __repr__(self) -> str:
         halts = self.bridged.sort_values(ascending=False, kind="stable").items()
@@ -91,7 +109,7 @@ def reason_lines(left_out: pd.Series) -> list[str]:
 def jump_lines(jumps: pd.DataFrame) -> list[str]:
     """A line for each move, with its answer where it has one."""
     return _indented(
-        f"{move.ticker} on {move.date:%Y-%m-%d}: price times {move.factor:.4g}, "
-        f"likely {move.cause}" + (f"; answer: {move.action}" if move.action else "")
+        f"{move.ticker} on {move.date:%Y-%m-%d}: price times {move.factor:.4g}: "
+        f"{move.cause}" + (f"; answer: {move.action}" if move.action else "")
         for move in jumps.itertuples()
     )

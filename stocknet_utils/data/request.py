@@ -1,6 +1,6 @@
 """The options that say which data to load, spelt out once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import wraps
 from inspect import signature
@@ -14,6 +14,7 @@ from stocknet_utils.data.user_source import Table, own_source
 
 Options = ParamSpec("Options")
 Loaded = TypeVar("Loaded")
+_READING = ("values", "date_order", "decimal", "columns", "encoding", "members_only")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,10 @@ class Request:
     decimal: str | None = None
     jumps: str | Path | None = None
     last_rows: int | None = None
+    columns: Mapping[str, str] | None = None
+    encoding: str | None = None
+    frequency: str | None = None
+    members_only: bool = False
 
     @property
     def rows_from_end(self) -> int | None:
@@ -40,12 +45,14 @@ class Request:
         """Read the named data set or the user's own."""
         if self.data is not None and not isinstance(self.data, str):
             raise InputError("`data` names a data set. Pass your own file or table as prices=...")
-        reading = {"values": self.values, "date_order": self.date_order, "decimal": self.decimal}
+        reading = {name: getattr(self, name) for name in _READING}
         if self.prices is not None:
             if self.data is not None:
                 raise InputError("Give `data` or `prices`, not both.")
             return own_source(self.prices, self.stocks, **reading)
-        if self.stocks is not None or any(v != getattr(Request, k) for k, v in reading.items()):
+        if self.stocks is not None or any(
+            v and v != getattr(Request, k) for k, v in reading.items()
+        ):
             raise InputError(f"stocks, {', '.join(reading)} describe `prices`; give it too.")
         return named_source(self.data or "simulated")
 

@@ -102,7 +102,11 @@ def as_history(history: History | Panel) -> History:
         panel, report = history, history.report
         shared = {field.name: getattr(panel, field.name) for field in fields(panel)[:-1]}
         return History(
-            **shared, traded=panel.prices.notna(), notes=report.notes, jumps=report.jumps
+            **shared,
+            traded=panel.prices.notna(),
+            notes=report.notes,
+            jumps=report.jumps,
+            lesser_falls=report.lesser_falls,
         )
     if not isinstance(history, History):
         refuse(history, "history", "a History from load_history, or a Panel")

@@ -143,16 +143,21 @@ def test_the_cleaned_copy_is_made_again_if_damaged_or_if_the_sources_change(
     first = sn.load("asx")
     next(tmp_path.rglob("*-prices.parquet")).write_bytes(b"PAR1")
     assert sn.load("asx").prices.equals(first.prices)
+    stored = next(tmp_path.rglob("*-prices.parquet"))
+    number = first.prices.iloc[5:6, 0].to_numpy().tobytes()
+    stored.write_bytes(stored.read_bytes().replace(number, bytes(8)))  # still valid Parquet
+    assert sn.load("asx").prices.equals(first.prices)
     del mirror.checksums["o/r/c/c"]
     sn.load("asx")
-    assert len(cleanings) == 3
+    assert len(cleanings) == 4
 
 
 @pytest.mark.slow
 def test_a_killed_fetch_corrupts_nothing(mirror, monkeypatch):
     mirror.faulty = "/o/r/c/c"
     script = (
-        "from stocknet_utils.data import sources; from stocknet_utils.data.datasets import asx;"
+        "from stocknet_utils.data import catalogue as sources;"
+        "from stocknet_utils.data.datasets import asx;"
         f"asx.CHECKSUMS = {mirror.checksums}; sources.fetch('asx', progress=False)"
     )
     with subprocess.Popen([sys.executable, "-c", script]) as process:

@@ -43,12 +43,12 @@ def test_a_halt_across_the_edge_of_a_window_is_no_listing(prices):
 
 
 def test_nothing_is_filled_outside_a_listing(prices):
-    prices.iloc[:2, 0] = prices.iloc[-2:, 1] = np.nan
+    prices.iloc[:2, 0] = prices.iloc[-6:, 1] = np.nan
     history = sn.load_history(prices=prices)
-    assert history.prices.isna().sum().tolist() == [2, 2, 0, 0, 0, 0, 0, 0]
+    assert history.prices.isna().sum().tolist() == [2, 6, 0, 0, 0, 0, 0, 0]
     left_out = history.window().report.left_out
-    assert "start on 2018-01-03" in left_out["A"] and "end on 2018-05-16" in left_out["B"]
-    assert history.window(prices.index[2], prices.index[-3]).report.left_out.empty
+    assert "start on 2018-01-03" in left_out["A"] and "end on 2018-05-10" in left_out["B"]
+    assert history.window(prices.index[2], prices.index[-7]).report.left_out.empty
 
 
 def test_each_unusable_stock_is_listed_with_its_reason(prices):

@@ -1,7 +1,8 @@
 """Placing dated and named numbers in one table, each date and stock once."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,13 @@ import pandas as pd
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.wording import counted, listed
 from stocknet_utils.data.reading import limits
-from stocknet_utils.data.reading.grid import distinct
-from stocknet_utils.data.reading.names import clean, fold
+from stocknet_utils.data.reading.adjustments import adjust
+from stocknet_utils.data.reading.columns import advice
+from stocknet_utils.data.reading.grid import cell_text, distinct
+from stocknet_utils.data.reading.names import clean, fold, written
+from stocknet_utils.data.reading.numbers import is_number
 from stocknet_utils.data.reading.quotes import Column, read_dates, read_numbers
-from stocknet_utils.data.reading.tickers import usual_spellings
+from stocknet_utils.data.reading.tickers import usual_spellings, without_shared_part
 
 # Whose each row is: the distinct names, and each row's place among them.
 _Owners = tuple[list[str], np.ndarray]
@@ -26,15 +30,23 @@ def assemble(
     values: str,
     date_order: str | None,
     decimal: str | None,
-) -> pd.DataFrame:
-    """Dates by tickers, both sorted. Stocks without any number are left out."""
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """Dates by tickers, both sorted, and facts about them. Stocks with no number are left out."""
     calendar, rows = read_dates(columns, date_order, source, notes)
-    tickers, stocks = _read_tickers(columns, rows, notes)
+    headed = [column.series.ticker for column in columns if isinstance(column.series.ticker, str)]
+    renamed = without_shared_part(headed, notes)
+    tickers, stocks = _read_tickers(columns, rows, renamed, notes)
     limits.check_size(source, n_stocks=len(tickers), n_dates=len(calendar))
     table = np.full(len(tickers) * len(calendar), np.nan)
     n_numbers, n_zeros = 0, 0
-    for index, numbers in enumerate(read_numbers(columns, rows, values, decimal, notes)):
+    adjustments: dict[str, np.ndarray] = defaultdict(lambda: np.full(len(table), np.nan))
+    for index, (numbers, others) in enumerate(read_numbers(columns, rows, values, decimal, notes)):
         column = columns[index]
+        for role, cells in others.items():
+            known = ~np.isnan(cells) & (rows[index] >= 0) & (stocks[index] >= 0)
+            adjustments[role][(stocks[index] * len(calendar) + rows[index])[known]] = cells[known]
+        if "factor" in others and values == "prices":  # no price without its factor
+            numbers[~np.isfinite(others["factor"]) | (others["factor"] <= 0)] = np.nan
         if values == "prices":
             _refuse_negative(column, numbers)
             n_zeros += int((numbers == 0).sum())
@@ -59,18 +71,23 @@ def assemble(
         notes.append(f"A price of zero counts as missing ({counted(n_zeros, 'cell')}).")
     if repeats := n_numbers - int((~np.isnan(table)).sum()):
         notes.append(f"Exact repeats were dropped ({counted(repeats, 'value')}).")
-    frame = pd.DataFrame(
-        table.reshape(len(tickers), len(calendar)).T,
-        index=pd.DatetimeIndex(calendar.astype("datetime64[ns]"), name="date"),
-        columns=pd.Index(tickers, name="ticker"),
-        copy=False,
-    )
+
+    def framed(cells: np.ndarray) -> pd.DataFrame:
+        return pd.DataFrame(
+            cells.reshape(len(tickers), len(calendar)).T,
+            index=pd.DatetimeIndex(calendar.astype("datetime64[ns]"), name="date"),
+            columns=pd.Index(tickers, name="ticker"),
+            copy=False,
+        )
+
+    others = {role: framed(cells) for role, cells in adjustments.items()}
+    frame, facts = adjust(framed(table), others, values, notes)
     empty = frame.columns[frame.isna().all()]
     if len(empty) == len(tickers):
         raise InputError(f"{source} has dates, but no prices.")
     if len(empty):
         notes.append(f"Left out for holding no numbers: {listed(empty)}.")
-    return frame.drop(columns=empty)
+    return frame.drop(columns=empty), facts | {"renamed": renamed}
 
 
 def _refuse_negative(column: Column, prices: np.ndarray) -> None:
@@ -91,13 +108,28 @@ def _two_values(ticker: str, day: str, found: list[tuple[Column, int]]) -> Input
     stamps = {column.text(row, column.series.date) for column, row in found}
     first = found[0][0]
     if len(stamps) > 1 and any(":" in stamp for stamp in stamps):
-        advice = "The data seem to be intraday: keep each day's last price only."
-    elif len(found) > 2 and isinstance(first.series.ticker, str):
-        advice = "If the file holds several stocks, name their column 'ticker'."
+        remedy = "The data seem to be intraday: keep each day's last price only."
+    elif isinstance(first.series.ticker, int) and (heading := _telling_apart(found)):
+        remedy = f"The column {heading!r} tells them apart: keep the rows of one of its values."
+    elif isinstance(first.series.ticker, str):
+        remedy = "Keep one of them, unless the columns are not what they were taken for. "
+        remedy += advice(first.layout.grid, *["ticker"] * (found[1][0] is first), "price")
     else:
-        advice = "Keep one of them."
+        remedy = "Keep one of them."
     quoted = listed((f"{text} ({place})" for text, place in places.items()), 2)
-    return InputError(f"{ticker} has different values on {day}: {quoted}. {advice}")
+    return InputError(f"{ticker} has different values on {day}: {quoted}. {remedy}")
+
+
+def _telling_apart(found: list[tuple[Column, int]]) -> str | None:
+    """The heading of a column of text in which one table's rows for a stock and day differ."""
+    layout = found[0][0].layout
+    header = next(row for row in reversed(layout.grid.head[: layout.start]) if any(row))
+    for column, heading in enumerate(header):
+        cells = layout.grid.load([column], layout.start)[0]
+        texts = {cell_text(cells[row].as_py()) for one, row in found if one.layout is layout}
+        if len(texts) > 1 and not all(map(is_number, filter(None, texts))):
+            return written(heading)
+    return None
 
 
 def _owners(column: Column, name_column: str | int, rows: np.ndarray) -> _Owners:
@@ -112,13 +144,14 @@ def _owners(column: Column, name_column: str | int, rows: np.ndarray) -> _Owners
 
 
 def _read_tickers(
-    columns: Sequence[Column], rows: Sequence[np.ndarray], notes: list[str]
+    columns: Sequence[Column], rows: Sequence[np.ndarray], renamed: dict[str, str], notes: list[str]
 ) -> tuple[list[str], list[np.ndarray]]:
     """All tickers, sorted, and for each column its rows' places among them (-1: no ticker)."""
     owners = [_owners(c, c.series.ticker, dated) for c, dated in zip(columns, rows, strict=True)]
-    if all(column.series.permanent_id is not None for column in columns):
+    owners = [([renamed.get(name, name) for name in found], codes) for found, codes in owners]
+    if all(c.series.identity and c.series.identity[0] != c.series.ticker for c in columns):
         owners = _by_permanent_id(columns, rows, owners)
-        notes.append("Stocks were told apart by PERMNO, and carry their latest ticker.")
+        notes.append("Stocks were told apart by their permanent id, and carry their latest ticker.")
     usual = usual_spellings(
         (name for found, _ in owners for name in found if name),
         lambda name: fold(name).lstrip("0"),
@@ -140,8 +173,7 @@ def _by_permanent_id(
     ids = []
     latest: dict[str, tuple[int, str]] = {}
     for column, dated, (symbols, symbol_codes) in zip(columns, rows, tickers, strict=True):
-        assert column.series.permanent_id is not None
-        found, codes = _owners(column, column.series.permanent_id, dated)
+        found, codes = _owners(column, column.series.identity[0], dated)
         ids.append((found, codes))
         named = np.array([bool(symbol) for symbol in symbols])[symbol_codes]
         last_day = np.zeros(len(found), np.int32)

@@ -3,7 +3,7 @@
 import calendar
 import re
 from collections.abc import Callable, Sequence
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -33,6 +33,10 @@ _DECORATION = re.compile(
     r"|^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|\bde\b|^[x'](?=\d{4})"
 )
 _NUMBER = re.compile(r"[-+]?\d*([.,]\d*)?")
+_LATE_IN_UTC = re.compile(r"[T ]([12]\d:(?:00|15|30))(?::00[.0]*)? ?(?:Z|UTC|GMT|\+00:?0*)$")
+_IN_NAME = re.compile(
+    r"(?<!\d)(\d{8}|\d{6}|\d{2,4}([-_.])\d\d\2\d{2,4}|\d\d[-_ ]?[A-Za-z]{3}[-_ ]?\d{2,4})(?!\d)"
+)
 _FIRST_SERIAL, _LAST_SERIAL = 25_569, 60_000  # from 1970; below lie R's and Stata's day counts
 
 
@@ -44,10 +48,17 @@ class _Spelt(NamedTuple):
     day: int  # -1 for a whole month
     either_way: bool = False
     note: str = ""
+    short_year: bool = False
 
 
 def _year(digits: str) -> int:
     return int(digits) + (0 if len(digits) == 4 else 2000 if int(digits) < 50 else 1900)
+
+
+def _unix_time(text: str) -> datetime | None:
+    """Seconds since 1970, or their thousandths, millionths or billionths."""
+    found = re.fullmatch(r"(\d{9,10})(?:\d{3}){0,3}", text)
+    return datetime(1970, 1, 1) + timedelta(seconds=int(found[1])) if found else None
 
 
 def _from_number(text: str) -> _Spelt | None:
@@ -57,9 +68,8 @@ def _from_number(text: str) -> _Spelt | None:
     if len(whole) == 5 and _FIRST_SERIAL <= int(whole) <= _LAST_SERIAL:
         day = date(1899, 12, 30) + timedelta(int(whole))
         return _Spelt(day.year, day.month, day.day, note="Dates are spreadsheet serial numbers.")
-    if whole.isdigit() and len(whole) in (9, 10, 12, 13):
-        day = date(1970, 1, 1) + timedelta(seconds=int(whole[:-3] if len(whole) > 10 else whole))
-        return _Spelt(day.year, day.month, day.day, note="Dates are Unix times, taken in UTC.")
+    if moment := _unix_time(whole):
+        return _Spelt(*moment.timetuple()[:3], note="Dates are Unix times, taken in UTC.")
     return None
 
 
@@ -86,7 +96,8 @@ def _spelt(text: str) -> _Spelt | None:
     month = _MONTHS.get(part["m"]) or int(part["m"])
     if ":" in text or (len(shape) == 2 and month > 12):
         return None
-    return _Spelt(_year(part["y"]), month, int(part.get("d", -1)), shape in ("nnY", "nnn"))
+    day, either_way = int(part.get("d", -1)), shape in ("nnY", "nnn")
+    return _Spelt(_year(part["y"]), month, day, either_way, short_year=shape == "nnn")
 
 
 def is_date(cell: str, *, bare_numbers: bool = False) -> bool:
@@ -122,7 +133,7 @@ def _decide_order(open_dates: dict[int, _Spelt], quote: Callable[[int], str]) ->
         for order in (*DATE_ORDERS, "year-first")
     }
     in_sequence = [order for order, days in readings.items() if _in_sequence(days)]
-    if in_sequence == ["year-first"] and len(open_dates) > 20:
+    if in_sequence == ["year-first"] and sum(s.short_year for s in open_dates.values()) > 20:
         raise InputError(
             f"{quote(next(iter(open_dates)))} seems to start with a two-digit year. Write years "
             "with four digits, or give --date-order day-first or --date-order month-first."
@@ -174,4 +185,37 @@ def parse_dates(
             how = f" when read {order} (see --date-order)" if spelt.either_way else ""
             raise InputError(f"{quote(index)} is not a possible date{how}.")
         days[index] = day
+    if (early := _midnights_in_utc(texts, days)).any():
+        days[early] += np.timedelta64(1, "D")
+        notes.append(
+            "Dates fell on Sundays, as local midnights saved in UTC do, and moved a day on."
+        )
     return days, notes
+
+
+def _midnights_in_utc(texts: Sequence[str], days: np.ndarray) -> np.ndarray:
+    """East of Greenwich, such stamps run from Sunday to Thursday, at a time after 10:00."""
+    stamps = (f"{_unix_time(text)}Z" if text.isdigit() else text for text in texts)
+    times = np.array([found[1] if (found := _LATE_IN_UTC.search(s)) else "" for s in stamps])
+    sundays, fridays = (np.is_busday(days, weekmask=day) for day in ("Sun", "Fri"))
+    early = np.zeros(len(days), bool)
+    for time in set(times) - {""}:  # each apart: a close in New York is late in UTC too
+        if 20 * fridays[times == time].sum() < (times == time).sum():
+            early |= times == time
+    return early & sundays[early].any()
+
+
+def dates_in_names(stems: Sequence[str]) -> list[str]:
+    """The date in each file's name, spelt for `parse_dates`; empty where there is none."""
+    texts = [found[0] if (found := _IN_NAME.search(stem)) else "" for stem in stems]
+    # Of six digits, the year is the pair at the end that changes less often.
+    pairs = [(text[:2], text[4:]) for text in texts if len(text) == 6]
+    if len({first for first, _ in pairs}) < len({last for _, last in pairs}):
+        texts = [f"{_year(text[:2])}{text[2:]}" if len(text) == 6 else text for text in texts]
+
+    def spell(text: str) -> str:
+        if text.isdigit() and (len(text) == 6 or not is_date(text)):
+            return f"{text[:2]}-{text[2:4]}-{_year(text[4:])}"
+        return text
+
+    return list(map(spell, texts))

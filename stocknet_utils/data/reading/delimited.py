@@ -5,6 +5,7 @@ import csv
 import gzip
 import io
 import lzma
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import islice
@@ -24,6 +25,7 @@ COMPRESSED: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open,
 _SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 # One single-byte code page only: in a file of mostly digits, they cannot be told apart.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp932", "gb18030", "cp949"]
+_NON_ASCII = re.compile(r"[a-zA-Z ]{0,30}+[^\0-\x7f€£¥’\s][^,;|\t\r\n\"]{0,30}")
 _SAMPLE_BYTES = 1 << 22
 _BLOCK_BYTES = 1 << 24
 
@@ -48,9 +50,12 @@ def _separator(text: str) -> str:
 
     def even_rows(separator: str) -> float:
         try:
-            count = _usual_width(_split(text, separator))[1] if separator in text else 0
+            rows = _split(text, separator) if separator in text else []
         except csv.Error:  # a wide row is one overlong cell under the wrong separator
             return 0
+        # A program may end each row of data with a separator, and not the header.
+        trimmed = [row[:-1] if row[-1:] == [""] else row for row in rows]
+        count = max(_usual_width(rows)[1], _usual_width(trimmed)[1])
         return count * {",": 0.95, " ": 0.2}.get(separator, 1)
 
     return max(_SEPARATORS, key=even_rows)
@@ -64,19 +69,20 @@ def _count_rows(path: Path, line_end: bytes) -> int:
     return count
 
 
-def delimited_grid(path: Path, name: str, stem: str) -> Grid:
+def delimited_grid(path: Path, name: str, stem: str, encoding: str | None) -> Grid:
     """Look at the start of a text file, and count its lines, without loading the rest."""
     with _open(path) as stream:
         sample = stream.read(_SAMPLE_BYTES)
     whole = len(sample) < _SAMPLE_BYTES
     if not whole:
         sample = sample.rstrip(bytes(range(128, 256)))  # do not end inside a character
-    matches = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1)
-    # Not best(): it takes some UTF-8 with symbols such as € or ™ for a Japanese code page.
-    match = max(matches, key=lambda one: one.encoding == "utf_8", default=None)
-    if match is None:
-        raise NoTableError(f"{name} is not text in a known encoding. Save it as CSV in UTF-8.")
-    text = str(match)
+    if encoding is None:
+        matches = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1)
+        # Not best(): it takes some UTF-8 with symbols such as € or ™ for a Japanese code page.
+        encoding = max((match.encoding for match in matches), key="utf_8".__eq__, default=None)
+    if encoding is None:
+        raise NoTableError(f"{name} is not text in a known encoding. Name it with --encoding.")
+    text = sample.decode(encoding).removeprefix("\ufeff")
     separator = _separator(text)
     head = _split(text, separator, HEAD_ROWS + 1)
     if len(head) > HEAD_ROWS or not whole:
@@ -95,7 +101,7 @@ def delimited_grid(path: Path, name: str, stem: str) -> Grid:
                 stream,
                 arrow_csv.ReadOptions(
                     column_names=[str(column) for column in range(width)],
-                    encoding=match.encoding,
+                    encoding=encoding,
                     block_size=min(_BLOCK_BYTES, 8 * len(sample) + 1024),
                     use_threads=False,  # threads lose the numbers of uneven rows
                 ),
@@ -121,14 +127,17 @@ def delimited_grid(path: Path, name: str, stem: str) -> Grid:
             table = pa.concat_tables([table, extra]).take(order)
         return [column.fill_null("") if column.null_count else column for column in table.columns]
 
-    encoding = "" if match.encoding == "utf_8" else f" in {match.encoding.replace('_', '-')}"
+    label = encoding.replace("_", "-")
+    specimen = None if text.isascii() else _NON_ASCII.search(text.partition("\n")[2] + "\n" + text)
+    caution = "Read as {}, the text holds {!r}. If that is garbled, give --encoding."
     return Grid(
         name,
         stem,
-        form=f"text{encoding} separated by {_SEPARATORS[separator]}",
+        form=f"{label} text separated by {_SEPARATORS[separator]}",
         head=[[clean(cell) for cell in row] for row in head],
         n_rows=_count_rows(path, b"\n" if "\n" in text else b"\r"),
         load=load,
         separator=separator,
         uneven=uneven,
+        notes=(caution.format(label, clean(specimen[0])),) if specimen else (),
     )

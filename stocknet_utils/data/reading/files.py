@@ -3,10 +3,12 @@
 import csv
 import lzma
 import re
+import struct
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -24,7 +26,8 @@ from stocknet_utils.data.reading.grid import HEAD_ROWS, Grid, cell_text, columns
 _TEXT = {".csv", ".tsv", ".txt", ".tab", ".dat", ".prn"}
 _WORKBOOK = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _PARQUET = {".parquet", ".pq"}
-_KNOWN = _TEXT | _WORKBOOK | _PARQUET | set(COMPRESSED)
+_FRAMES = {".dta": "Stata", ".feather": "Feather", ".arrow": "Feather"}
+_KNOWN = _TEXT | _WORKBOOK | _PARQUET | set(_FRAMES) | set(COMPRESSED)
 _DAMAGE = (OSError, EOFError, UnicodeError, csv.Error, zlib.error, lzma.LZMAError)
 _DAMAGE_IN_FORMAT = (zipfile.BadZipFile, CalamineError, pa.ArrowInvalid)
 _DOWNLOAD_WORDS = re.compile(
@@ -34,15 +37,15 @@ _DOWNLOAD_WORDS = re.compile(
 
 
 @contextmanager
-def naming_damage(name: str) -> Iterator[None]:
+def naming_damage(name: str, *also: type[Exception]) -> Iterator[None]:
     """Turn a library's complaint about a file into an error that names the file."""
     try:
         yield
-    except _DAMAGE + _DAMAGE_IN_FORMAT as error:
+    except _DAMAGE + _DAMAGE_IN_FORMAT + also as error:
         cause = getattr(error, "strerror", None) or str(error)[:200]
         raise InputError(
             f"{name} cannot be read ({cause}). Check that it is whole and that its extension "
-            "matches its format, or save it again as CSV in UTF-8."
+            "matches its format. For text, --encoding names the encoding."
         ) from error
 
 
@@ -81,8 +84,14 @@ def _files_under(folder: Path, name: str) -> dict[str, Path]:
     return dict(sorted(files.items()))
 
 
-def open_grids(path: Path, name: str, *, decimal: str | None = None) -> list[Grid]:
+def open_grids(
+    path: Path, name: str, *, decimal: str | None = None, encoding: str | None = None
+) -> list[Grid]:
     """The grid of a file, or one for each sheet of a workbook."""
+    try:
+        "".encode(encoding or "utf-8")
+    except LookupError:
+        raise InputError(f"--encoding is {encoding!r}; give a name such as cp1250.") from None
     stem = path
     while stem.suffix.lower() in _KNOWN:
         stem = stem.with_suffix("")
@@ -92,15 +101,23 @@ def open_grids(path: Path, name: str, *, decimal: str | None = None) -> list[Gri
             return _workbook_grids(path, name, ticker, decimal)
         if path.suffix.lower() in _PARQUET or path.name.lower().endswith(".parquet.gzip"):
             return [_parquet_grid(path, name, ticker)]
-        return [delimited_grid(path, name, ticker)]
+        if form := _FRAMES.get(path.suffix.lower()):
+            _check_bytes(path, name, limits.MAX_FRAME_BYTES)
+            with naming_damage(name, ValueError, struct.error):
+                frame = pd.read_stata(path) if form == "Stata" else pd.read_feather(path)
+            return [replace(frame_grid(frame), name=name, stem=ticker, form=form)]
+        return [delimited_grid(path, name, ticker, encoding)]
+
+
+def _check_bytes(path: Path, name: str, limit: int) -> None:
+    if path.stat().st_size > limit:
+        raise InputError(
+            f"{name} is too large: the limit for its format is {limit:,} bytes. Save it as CSV."
+        )
 
 
 def _workbook_grids(path: Path, name: str, stem: str, decimal: str | None) -> list[Grid]:
-    if path.stat().st_size > limits.MAX_WORKBOOK_BYTES:
-        raise InputError(
-            f"{name} is too large: the limit for a workbook is {limits.MAX_WORKBOOK_BYTES:,} "
-            "bytes. Save it as CSV."
-        )
+    _check_bytes(path, name, limits.MAX_WORKBOOK_BYTES)
     with path.open("rb") as stream:
         workbook = CalamineWorkbook.from_filelike(stream)
     merges = path.suffix.lower() != ".ods"  # not supported there

@@ -1,7 +1,7 @@
 """A file or sheet as rows and columns of cells, whatever its format."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, time
 
 import numpy as np
@@ -31,6 +31,7 @@ class Grid:
     separator: str = ""
     uneven: dict[int, list[str]] = field(default_factory=dict)  # rows of odd length, once loaded
     turned: bool = False
+    notes: tuple[str, ...] = ()  # on how its text was decoded
 
     def place(self, row: int, column: int | None = None) -> str:
         """Where a cell is, counted from 1 as a spreadsheet does."""
@@ -105,4 +106,19 @@ def turn(grid: Grid, header: int) -> Grid:
 
     head = [[clean(cell) for cell in column.to_pylist()] for column in columns[:HEAD_ROWS]]
     form = f"{grid.form}, with dates across the top"
-    return Grid(grid.name, grid.stem, form, head, width, load, grid.separator, turned=True)
+    return replace(grid, form=form, head=head, n_rows=width, load=load, uneven={}, turned=True)
+
+
+def with_date(grid: Grid, day: str) -> Grid:
+    """The grid with one more column, which holds the same date on every row below the header."""
+    width = max(map(len, grid.head), default=0)
+    header = max(range(len(grid.head)), key=lambda row: 2 * sum(map(bool, grid.head[row])) > width)
+    head = [[*row, *[""] * (width - len(row)), day] for row in grid.head]
+    head[: header + 1] = [[]] * header + [[*head[header][:-1], "date"]]
+
+    def load(wanted: Sequence[int], start: int) -> list[pa.ChunkedArray]:
+        cells = grid.load([column for column in wanted if column < width] or [0], start)
+        dates = pa.chunked_array([pa.repeat(day, len(cells[0]))])
+        return [cells[place] if column < width else dates for place, column in enumerate(wanted)]
+
+    return replace(grid, form=f"{grid.form}, dated by its name", head=head, load=load)

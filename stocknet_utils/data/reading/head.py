@@ -4,14 +4,22 @@ import re
 from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, permutations
+
+import numpy as np
+import pyarrow as pa
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.data.reading import names
+from stocknet_utils.data.reading.columns import advice
 from stocknet_utils.data.reading.dates import is_date
 from stocknet_utils.data.reading.grid import Grid, NoTableError, turn
 from stocknet_utils.data.reading.names import key
-from stocknet_utils.data.reading.numbers import is_number
+from stocknet_utils.data.reading.numbers import DECIMALS, is_number, parse_numbers
+
+
+class NoDatesError(NoTableError):
+    """A table has no dates. Its file's name may have one."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,41 @@ class Head:
             return False
         return all(int(later) - int(cell) == 1 for cell, later in pairwise(cells))
 
+    def one_stock(self, columns: Sequence[int]) -> list[int]:
+        """Those of the columns whose numbers are one stock's high, low and close, if any are.
+
+        The close stays between two bounds a few daily moves apart, and swings from one to the
+        other. Prices of different stocks drift across each other, or apart.
+        """
+        cells = pa.chunked_array([self.body[column] for column in columns], pa.string())
+        readings = (parse_numbers(cells, mark) for mark in DECIMALS)
+        prices = max(readings, key=lambda x: np.isfinite(x).sum()).reshape(len(columns), -1)
+        known = np.isfinite(prices) & (prices > 0)
+        full = known.mean(axis=1) > 0.8
+        logs, columns = np.log(prices[full][:, known[full].all(axis=0)]), np.array(columns)[full]
+        # Stocks that were rebased to one first price are close together for a while.
+        if logs.shape[1] < 10 or len(logs) < 2 or not np.ptp(logs[:, [0, -1]], axis=0).all():
+            return []
+        moves = np.abs(np.diff(logs)).mean(axis=1)
+        near = np.abs(logs[:, None] - logs).mean(axis=2) < 4 * np.minimum.outer(moves, moves)
+        for high, low in (pair for pair in permutations(range(len(logs)), 2) if near[pair]):
+            # An open is nearer to the close before it than that close is to the next.
+            overnight = np.abs(logs[high, 1:] - logs[low, :-1]).mean() / min(moves[[high, low]])
+            if (
+                overnight < 0.7
+                and logs.shape[1] >= 30
+                and np.diff(logs[high]).astype(bool).mean() > 0.7
+            ):
+                return sorted(columns[i] for i in (high, low))
+            width = logs[high] - logs[low]
+            if width.min() >= 0 and (width > 0).mean() > 0.5:
+                place = (logs - logs[low])[:, width > 0] / width[width > 0]
+                inside = (place.min(axis=1) >= 0) & (place.max(axis=1) <= 1)
+                inside &= np.abs(np.diff(place)).mean(axis=1) > 0.15
+                if inside.sum() * place.shape[1] >= 30:
+                    return sorted(columns[i] for i in (high, low, *np.flatnonzero(inside)))
+        return []
+
     def date_of(self, column: int) -> int:
         """Where stocks have their own date columns: the nearest on the side where dates stand."""
         dates = sorted(self.dates)
@@ -60,9 +103,9 @@ def find_head(grid: Grid) -> Head:
         if sum(map(is_date, row)) > max(2, width / 2):
             return find_head(turn(grid, index))
     if not dated:
-        raise NoTableError(
+        raise NoDatesError(
             f"{grid.name} has no column of dates with prices beside them. Dates may be written "
-            "like 2023-03-31, 31/03/2023, 31 Mar 2023 or 2023-03, under a heading such as 'date'."
+            f"like 2023-03-31, 31/03/2023, 31 Mar 2023 or 2023-03. {advice(grid, 'date')}"
         )
 
     def name_rank(column: int) -> int:

@@ -1,19 +1,25 @@
 """What each column of a table holds, told from its shape and its column names."""
 
+import dataclasses
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.wording import listed
 from stocknet_utils.data.reading import names
+from stocknet_utils.data.reading.columns import NoHeadingError, advice
 from stocknet_utils.data.reading.grid import Grid, NoTableError
 from stocknet_utils.data.reading.head import Head, find_head
-from stocknet_utils.data.reading.names import key
+from stocknet_utils.data.reading.names import key, written
 from stocknet_utils.data.reading.numbers import is_missing, is_number
 
 _IDENTIFIERS = names.TICKER + names.PERMANENT_ID + names.NAME + names.OTHER_ID
-_FIELDS = {*names.value_fields("log-returns"), *names.OTHER_FIELD, *names.SPLIT_FACTOR}
+_FIELDS = {*names.value_fields("log-returns"), *names.OTHER_FIELD}.union(
+    *names.ADJUSTMENTS.values()
+)
+_MOST_FIELDS = 24  # columns that are searched for one stock's high and low
 _INDEX_HEADING = re.compile(r"|Unnamed: \d+|X|\.\.\.1|index")
 
 
@@ -25,13 +31,13 @@ class Series:
     date: int
     ticker: str | int  # the ticker itself, or the column that holds it
     field: str = ""  # such as "Adj Close"
-    factor: int | None = None
-    permanent_id: int | None = None
+    adjustments: dict[str, int] = dataclasses.field(default_factory=dict)  # by role
+    identity: tuple[int, ...] = ()  # a permanent id, and the issue that completes it
 
     @property
     def columns(self) -> set[int]:
         """Every column that it needs."""
-        wanted = (self.value, self.date, self.ticker, self.factor, self.permanent_id)
+        wanted = (self.value, self.date, self.ticker, *self.adjustments.values(), *self.identity)
         return {column for column in wanted if isinstance(column, int)}
 
 
@@ -44,22 +50,39 @@ class Layout:
     width: int
     shape: str  # in words
     series: list[Series]
-    ignored: Sequence[str]  # columns that might have been taken for stocks
+    ignored: Sequence[str]  # the headings of columns that are not used
 
 
 def find_layout(grid: Grid, values: str, *, alone: bool) -> Layout:
     """Tell a wide table from a long one, from two header rows, and from one stock's own file."""
     head = find_head(grid)
     wanted = names.value_fields(values)
-    for row, header in reversed(head.above.items()):
-        if layout := _long(head, header, wanted) or _by_field(head, row, wanted, alone):
-            return layout
-    return _wide(head)
+    layouts = (
+        _long(head, header, wanted) or _by_field(head, row, wanted, alone)
+        for row, header in reversed(head.above.items())
+    )
+    layout = next(filter(None, layouts), None) or _wide(head)
+    used: dict[str, set[Any]] = {
+        "date": {one.date for one in layout.series},
+        "ticker": {one.ticker for one in layout.series},
+        "price": {one.value for one in layout.series},
+        "split": {one.adjustments.get("split") for one in layout.series},
+    }
+    marked = {c: h for row in head.above.values() for c, h in enumerate(row) if h != written(h)}
+    for role, heading in {heading.split()[1]: heading for heading in marked.values()}.items():
+        if not any(marked.get(column) == heading for column in used[role]):
+            raise NoHeadingError(f"{grid.name}: the column {written(heading)!r} holds no {role}s.")
+    return layout
 
 
-def _layout(head: Head, shape: str, series: list[Series], ignored: Sequence[str] = ()) -> Layout:
+def _layout(head: Head, shape: str, series: list[Series], ignored: Sequence[str]) -> Layout:
     width = max(len(head.grid.head[row]) for row in [*head.above, head.start])
     return Layout(head.grid, head.start, width, shape, series, ignored)
+
+
+def _unused(header: list[str], series: list[Series]) -> list[str]:
+    used = {header[column] for one in series for column in one.columns}
+    return [name for name in header if name and name not in used]
 
 
 def _could_be_ticker(name: str) -> bool:
@@ -73,17 +96,20 @@ def _value_columns(head: Head, header: list[str], wanted: Sequence[str]) -> list
     return sorted(found, key=lambda column: not head.holds_numbers(column))
 
 
-def _factor(header: list[str], value: int) -> int | None:
-    unadjusted = key(header[value]) in names.CLOSE
-    return next(iter(names.find(header, names.SPLIT_FACTOR)), None) if unadjusted else None
+def _adjustments(header: list[str], value: int, among: Sequence[int]) -> dict[str, int]:
+    """Those of a stock's other columns that bear on its values."""
+    field, cells = key(written(header[value])), [header[column] for column in among]
+    roles = ["split"] + ["factor", "dividends"] * (field in names.CLOSE)
+    roles += ["delisting"] * (field in ("prc", "ret", "retx"))  # CRSP's newer fields include it
+    found = {role: names.find(cells, names.ADJUSTMENTS[role]) for role in roles}
+    return {role: among[columns[0]] for role, columns in found.items() if columns}
 
 
 def _no_price_column(head: Head, header: list[str]) -> NoTableError:
-    advice = "Name the right one 'close' or 'adj close' (or 'return', with --values)."
+    text = f"{head.grid.name} has no column of closing prices. {advice(head.grid, 'price')}"
     if names.find(header, names.RETURN + names.LOG_RETURN):
-        advice = "To read returns, give --values returns, percent or log-returns."
-    found = listed(dict.fromkeys(filter(None, header)))
-    return NoTableError(f"{head.grid.name} has no column of closing prices among {found}. {advice}")
+        text += " To read returns, give --values returns, percent or log-returns."
+    return NoTableError(text)
 
 
 def _long(head: Head, header: list[str], wanted: Sequence[str]) -> Layout | None:
@@ -113,9 +139,14 @@ def _long(head: Head, header: list[str], wanted: Sequence[str]) -> Layout | None
         if len(used) != 2 or not values or key(header[values[0]]) in _FIELDS:
             raise _no_price_column(head, header)
     value, ticker = values[0], tickers[0]
-    permanent = None if permanent == ticker else permanent
-    series = Series(value, head.dates[0], ticker, header[value], _factor(header, value), permanent)
-    return _layout(head, f"a row a stock and date, with tickers in {header[ticker]!r}", [series])
+    identity = [] if permanent is None else [permanent]
+    if identity and key(header[identity[0]]) == "gvkey":
+        identity += names.find(header, ["iid"])
+    adjustments = _adjustments(header, value, used)
+    field, heading = written(header[value]), written(header[ticker])
+    series = [Series(value, head.dates[0], ticker, field, adjustments, tuple(identity))]
+    shape = f"a row a stock and date, with tickers in {heading!r}"
+    return _layout(head, shape, series, _unused(header, series))
 
 
 def _varies(head: Head, column: int) -> bool:
@@ -165,16 +196,23 @@ def _by_field(head: Head, row: int, wanted: Sequence[str], alone: bool) -> Layou
         same = best.setdefault(ticker, [])
         if ticker and (not same or key(header[column]) == key(header[same[0]])):
             same.append(column)
+    own: dict[str, list[int]] = {}
+    for column in range(len(header)):
+        own.setdefault(tickers[column] if tickers else head.grid.stem, []).append(column)
     series = [
-        Series(column, head.date_of(column), ticker, header[column])
-        if tickers
-        else Series(column, head.dates[0], ticker, header[column], _factor(header, column))
+        Series(
+            column,
+            head.date_of(column) if tickers else head.dates[0],
+            ticker,
+            written(header[column]),
+            _adjustments(header, column, own[ticker]),
+        )
         for ticker, same in best.items()
         for column in same
     ]
     if not series:
         raise _no_price_column(head, header)
-    return _layout(head, shape, series, ignored)
+    return _layout(head, shape, series, ignored if tickers else _unused(header, series))
 
 
 def _under_merged(head: Head, row: list[str]) -> list[str]:
@@ -237,6 +275,12 @@ def _wide(head: Head) -> Layout:
             raise InputError(f"{grid.place(row, column)}: a column of numbers has no ticker.")
     if not series:
         raise NoTableError(f"{grid.name} has dates, but no column of prices.")
+    # Not a NoTableError: in a folder, the files too short to tell would be read as stocks.
+    if fields := head.one_stock([one.value for one in series[:_MOST_FIELDS]]):
+        raise InputError(
+            f"{grid.name}: {listed(repr(header[column]) for column in fields)} move like one "
+            f"stock's open, high, low and close, not like several stocks. {advice(grid, 'price')}"
+        )
     own = ", each on its own dates" if len({one.date for one in series}) > 1 else ""
     return _layout(head, f"a column a stock{own}", series, ignored)
 

@@ -6,6 +6,7 @@ MAX_STOCKS = 10_000
 MAX_DATES = 20_000
 MAX_CELLS = 60_000_000  # stocks times dates: 5,000 stocks on every calendar day of 30 years
 MAX_WORKBOOK_BYTES = 200_000_000  # a workbook cannot be streamed
+MAX_FRAME_BYTES = 2_000_000_000  # Stata and Feather files are read whole too
 MAX_UNZIPPED_BYTES = 10_000_000_000
 MAX_TABLE_ROWS = 500_000  # of a list of stocks
 

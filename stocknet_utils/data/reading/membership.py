@@ -8,7 +8,7 @@ from stocknet_utils.data.reading.dates import is_date, parse_dates
 from stocknet_utils.data.reading.grid import Grid
 from stocknet_utils.data.reading.numbers import is_missing
 
-Absence = tuple[str, pd.Timestamp, pd.Timestamp]
+Absence = tuple[str, str, str]
 """A ticker, the last day of one of its spells and the first day of the next."""
 
 
@@ -51,5 +51,6 @@ def join_spells(tickers: pd.Series, spells: pd.DataFrame) -> tuple[pd.DataFrame,
     until = both["left"].groupby(tickers).cummax().groupby(tickers).shift()
     back = both.index[until < both["joined"]]
     ends = both.groupby(tickers).agg({"joined": "min", "left": "max"})
-    absences = zip(tickers[back], until[back], both["joined"][back], strict=True)
+    days = (column[back].dt.strftime("%Y-%m-%d") for column in (until, both["joined"]))
+    absences = zip(tickers[back], *days, strict=True)
     return ends.mask(ends.isin([never, always]))[spells.columns], list(absences)

@@ -10,14 +10,13 @@ def _words(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 
 
-DATE = _words("""date dlycaldt mthcaldt caldt datadate tradedate tradingdate tradingday pricedate
-    dates datetime timestamp datum fecha data 日期 交易日期 日付 날짜 일자 дата
-    day month yearmonth
-    yyyymm yyyymmdd week period time dt index""")
-PERMANENT_ID = ("permno", "lpermno")
-TICKER = _words("""ticker symbol tickersymbol stocksymbol tradingsymbol tickers symbols tic asxcode
-    stockcode securitycode securitiescode tscode code ric issuerticker holdingticker epic kürzel
-    símbolo symbole 代码 股票代码 证券代码 コード 銘柄コード 종목코드 тикер
+DATE = _words("""givendate date dlycaldt mthcaldt caldt datadate tradedate tradingdate tradingday
+    pricedate dates datetime timestamp datum fecha data 日期 交易日期 日付 날짜 일자 дата
+    day month yearmonth yyyymm yyyymmdd week period time dt index""")
+PERMANENT_ID = ("permno", "lpermno", "gvkey")
+TICKER = _words("""giventicker ticker symbol tickersymbol stocksymbol tradingsymbol tickers symbols
+    tic asxcode stockcode securitycode securitiescode tscode code ric issuerticker holdingticker
+    epic kürzel símbolo symbole 代码 股票代码 证券代码 コード 銘柄コード 종목코드 тикер
     instrument stock asset""")
 OTHER_ID = _words("isin sedol cusip wkn identifier stockid securityid secid variable level1 id")
 NAME = _words("""name companyname company securityname security stockname longname shortname
@@ -30,13 +29,21 @@ CLOSE = _words("""close closelast closeprice closingprice priceclose closing pxl
     prc dlyclose prccd prccm schlusskurs schlusskurse schluss zuletzt clôture dernier cierre último
     fechamento chiusura slotkoers 收盘 收盘价 終値 종가 lastprice last price prices kurs cours
     precio value""")
+_QUALIFIERS = _words("""adj adjusted ajustado ajusté bereinigt bereinigter rettificata 調整後
+    調整値 調整済 复权 前复权 后复权 수정""")
+ADJUSTED += tuple(name for q in _QUALIFIERS for close in CLOSE for name in (q + close, close + q))
 RETURN = _words("""ret dlyret mthret return returns totalreturn dailyreturn dailyreturns
     monthlyreturn monthlyreturns retadj rendite pctchange pctchg retx dlyretx""")
 LOG_RETURN = _words("logreturn logreturns logret")
 SIGNED_PRICE = ("prc", "dlyprc", "mthprc")  # CRSP: a minus sign marks a bid-ask midpoint
-SPLIT_FACTOR = ("cfacpr", "dlycumfacpr", "mthcumfacpr", "ajexdi", "ajexm")
+ADJUSTMENTS = {
+    "factor": ("cfacpr", "dlycumfacpr", "mthcumfacpr", "ajexdi", "ajexm"),  # cumulative
+    "dividends": ("trfd", "trfm"),  # cumulative
+    "delisting": ("dlret",),
+    "split": _words("givensplit stocksplits splitratio splitcoefficient splitfactor splits split"),
+}
 OTHER_FIELD = _words("""open high low volume vol adjopen adjhigh adjlow adjvolume dividends
-    stocksplits capitalgains change openint per pxopen pxhigh pxlow pxvolume bid ask vwap turnover
+    capitalgains change openint per pxopen pxhigh pxlow pxvolume bid ask vwap turnover
     marketcap eröffnung hoch tief volumen""")
 CALENDAR = _words("year quarter month week weekday day")
 
@@ -53,12 +60,14 @@ MEMBERSHIP = {
     "left": _words("""left dateleft dateremoved removed removeddate removedon exitdate
         exclusiondate mbrenddt thrudate thru through until todate to enddate ending end"""),
 }
+PRICE_ROLES = ("date", "ticker", "price", "split")
+STOCK_ROLES = ("ticker", "name", *LABELS, *MEMBERSHIP)
 
 
 def value_fields(values: str) -> tuple[str, ...]:
     """The names of the column to read. Returns computed in place still bear a price's name."""
     returns = {"prices": (), "log-returns": LOG_RETURN + RETURN}.get(values, RETURN)
-    return returns + ADJUSTED + CLOSE
+    return ("givenprice", *returns, *ADJUSTED, *CLOSE)
 
 
 def clean(cell: str) -> str:
@@ -83,8 +92,23 @@ def key(name: str) -> str:
     return re.sub(r"(?<=\w)\s*[(\[].*[)\]]$|^\d\. |[\W_]", "", fold(name))
 
 
+def given(role: str, heading: str) -> str:
+    """A heading that the user named, spelt so that its key is the first name of its role."""
+    return f"given {role} ({heading})"
+
+
+def written(heading: str) -> str:
+    """A heading as the file has it."""
+    return re.sub(r"^given [a-z_]+ \((.*)\)$", r"\1", heading)
+
+
+@lru_cache(maxsize=64)
+def _ranks(names: tuple[str, ...]) -> dict[str, int]:
+    return {name: place for place, name in reversed(list(enumerate(names)))}
+
+
 def find(header: Sequence[str], names: Iterable[str]) -> list[int]:
     """The columns that bear one of the names, best first."""
-    rank = {name: place for place, name in reversed(list(enumerate(names)))}
+    rank = _ranks(tuple(names))
     found = [column for column, cell in enumerate(header) if key(cell) in rank]
     return sorted(found, key=lambda column: rank[key(header[column])])

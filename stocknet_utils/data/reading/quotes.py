@@ -6,15 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.wording import counted, listed
 from stocknet_utils.data.reading import limits, names
-from stocknet_utils.data.reading.dates import parse_dates
+from stocknet_utils.data.reading.dates import is_date, parse_dates
 from stocknet_utils.data.reading.files import naming_damage
 from stocknet_utils.data.reading.grid import as_text, cell_text, distinct
 from stocknet_utils.data.reading.layout import Layout, Series
-from stocknet_utils.data.reading.names import clean, key
+from stocknet_utils.data.reading.names import clean, key, written
 from stocknet_utils.data.reading.numbers import DECIMALS, decide_decimal, is_number, parse_numbers
 
 _CRSP_GAPS = (-44, -55, -66, -77, -88, -99)
@@ -46,9 +47,31 @@ def load_columns(layouts: Sequence[Layout], notes: list[str]) -> list[Column]:
         with naming_damage(layout.grid.name):
             cells = dict(zip(wanted, layout.grid.load(wanted, layout.start), strict=True))
         n_rows = _whole_rows(layout, cells[layout.series[0].date], notes)
+        first = layout.series[0]
+        if not first.field:
+            n_rows = min(n_rows, _first_table(layout, cells, notes))
         cells = {column: loaded[:n_rows] for column, loaded in cells.items()}
+        if len(first.identity) == 2:  # a company's first issue goes by the company's id
+            company, issue = (as_text(cells[column]) for column in first.identity)
+            joined = pc.binary_join_element_wise(company, issue, "-")
+            cells[first.identity[0]] = pc.replace_substring_regex(joined, "-0?1?$", "")
         columns += [Column(layout, series, cells) for series in layout.series]
     return columns
+
+
+def _first_table(layout: Layout, cells: dict[int, pa.ChunkedArray], notes: list[str]) -> int:
+    """Count the rows above a second header under which the same dates start again."""
+    texts, codes = distinct(cells[layout.series[0].date])
+    if len(texts) > limits.MAX_DATES:
+        return len(codes)
+    dated = np.array([is_date(clean(t), bare_numbers=True) for t in texts.to_pylist()])[codes]
+    for row in np.flatnonzero(~dated[:-1] & dated[1:]).tolist():
+        is_header = cells[layout.series[-1].value][row].as_py()
+        if is_header and np.isin(codes[row:][dated[row:]], codes[:row]).mean() > 0.9:
+            place = layout.grid.place(layout.start + row)
+            notes.append(f"Only the first table was read: another has the same dates ({place}).")
+            return int(np.flatnonzero(dated[:row])[-1]) + 1
+    return len(codes)
 
 
 def _whole_rows(layout: Layout, dates: pa.ChunkedArray, notes: list[str]) -> int:
@@ -104,8 +127,8 @@ def read_numbers(
     values: str,
     decimal: str | None,
     notes: list[str],
-) -> Iterator[np.ndarray]:
-    """Each column's numbers in turn; NaN where a row has no date or no value."""
+) -> Iterator[tuple[np.ndarray, dict[str, np.ndarray]]]:
+    """Each column's numbers, NaN where a row has no date or no value, and its adjustments."""
     ends = [len(dated) - int(np.argmax(dated[::-1] >= 0)) for dated in rows]
     decimal = decimal or decide_decimal(
         [
@@ -135,10 +158,10 @@ def read_numbers(
         _check_numbers(column, numbers, decimal)
         if values == "prices" and key(series.field) in names.SIGNED_PRICE:
             np.abs(numbers, out=numbers)
-        if values == "prices" and series.factor is not None:
-            factors = parse_numbers(column.cells[series.factor], decimal)
-            numbers /= np.where(np.isfinite(factors) & (factors > 0), factors, np.nan)
-        yield numbers
+        others = {
+            role: parse_numbers(column.cells[c], decimal) for role, c in series.adjustments.items()
+        }
+        yield numbers, others
     if footers:
         notes.append(f"Numbers below the last date were left out ({listed(footers.values(), 3)}).")
 
@@ -147,7 +170,9 @@ def _check_undated(column: Column, rows: np.ndarray) -> None:
     """Among the data, only a repeat of the header may have a number and no date."""
     layout, series = column.layout, column.series
     headings = {
-        row[series.value] for row in layout.grid.head[: layout.start] if row[series.value :]
+        written(row[series.value])
+        for row in layout.grid.head[: layout.start]
+        if row[series.value :]
     }
     for row in map(int, rows):
         date = column.text(row, series.date)
@@ -163,7 +188,7 @@ def _drop_crsp_codes(column: Column, returns: np.ndarray) -> None:
     for row in np.flatnonzero(np.isinf(returns)):
         if column.text(int(row)) in ("A", "B", "C", "D", "E"):
             returns[row] = np.nan
-    if column.series.permanent_id is not None or np.nanmedian(np.abs(np.append(returns, 0))) < 0.2:
+    if column.series.identity or np.nanmedian(np.abs(np.append(returns, 0))) < 0.2:
         returns[np.isin(returns, _CRSP_GAPS)] = np.nan
 
 

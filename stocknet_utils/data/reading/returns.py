@@ -7,7 +7,7 @@ from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.wording import listed
 
 BASE = 100.0
-_REMNANT = 1e-4
+REMNANT = 1e-4
 _GAP_CODES = (-99.99, -999.0)  # as in Kenneth French's data library
 
 
@@ -27,13 +27,25 @@ def price_index(table: pd.DataFrame, values: str, source: str, notes: list[str])
     total_loss = np.isneginf(returns)
     if len(ruined := returns.columns[total_loss.any()]):
         notes.append(
-            f"A total loss has no logarithm, so it counts as a loss of {1 - _REMNANT:.2%} and "
+            f"A total loss has no logarithm, so it counts as a loss of {1 - REMNANT:.2%} and "
             f"ends the stock's prices ({listed(ruined)})."
         )
-    index = BASE * np.exp(returns.mask(total_loss, np.log(_REMNANT)).cumsum())
+    index = BASE * np.exp(returns.mask(total_loss, np.log(REMNANT)).cumsum())
     started = returns.notna().cummax()
     index = index.mask(started.shift(-1, fill_value=False) & ~started, BASE)
     return index.mask(total_loss.cummax().shift(fill_value=False))
+
+
+def refuse_gross_returns(prices: pd.DataFrame, source: str) -> None:
+    """A price stays near the one before it. A gross return goes back to 1 on every row."""
+    sample = prices.iloc[-1000:, :200]
+    if len(sample) >= 20 and (sample.median() - 1).abs().quantile(0.9) < 0.05:
+        persistence = 1 - sample.diff().var() / (2 * sample.var())
+        if persistence.median() < 0.25:
+            raise InputError(
+                f"{source} holds gross returns, not prices: every column hovers around 1, as if "
+                "1.01 stood for a gain of 1%. Subtract 1, and give --values returns."
+            )
 
 
 def _date_before(dates: pd.DatetimeIndex) -> pd.Timestamp:

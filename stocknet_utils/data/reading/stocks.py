@@ -2,16 +2,17 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.wording import listed
 from stocknet_utils.data.reading import names
+from stocknet_utils.data.reading.columns import advice, checked_columns
 from stocknet_utils.data.reading.grid import Grid
 from stocknet_utils.data.reading.membership import holds_dates, join_spells, read_spells
-from stocknet_utils.data.reading.names import fold, key
+from stocknet_utils.data.reading.names import fold, key, written
 from stocknet_utils.data.reading.numbers import is_missing
 from stocknet_utils.data.reading.tables import find_header, load_cells
 from stocknet_utils.data.reading.tickers import match_tickers, usual_spellings
@@ -26,6 +27,9 @@ def read_stocks(
     *,
     tickers: Iterable[str] | None = None,
     date_order: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    renamed: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
     """Read company names and sectors from a CSV, Excel or Parquet file, or a DataFrame.
 
@@ -38,6 +42,14 @@ def read_stocks(
         BRK-B finds BRK.B, BHP.AX finds BHP, and 005930 finds 5930.
     date_order : {"day-first", "month-first"}, optional
         Used only if every date of joining and leaving reads both ways.
+    columns : dict, optional
+        The heading of the "ticker", "name", "sector", "industry_group", "industry",
+        "sub_industry", "joined" and "left" column, for those that are not recognised.
+    encoding : str, optional
+        Of a text file, such as "cp1250". By default it is guessed.
+    renamed : dict, optional
+        New spellings for the table's tickers. :func:`read_prices` puts those that it shortened
+        in its ``attrs["renamed"]``.
 
     Returns
     -------
@@ -63,26 +75,33 @@ def read_stocks(
     ...     read_stocks(file, tickers=["BRK-B"])["sector"].to_dict()
     {'BRK-B': 'Financials'}
     """
+    columns = checked_columns(columns)
+    wanted = None if tickers is None else list(dict.fromkeys(map(str, tickers)))
     grid, row = find_header(
         path,
-        lambda cells: bool(_ticker_columns(cells)) * (1 + len(_roles(cells))),
+        lambda cells: bool(_ticker_columns(cells, bool(wanted))) * (1 + len(_roles(cells))),
         "a column of tickers, under a header row such as 'ticker,name,sector'",
+        columns,
+        encoding,
     )
-    roles, candidates = _roles(grid.head[row]), _ticker_columns(grid.head[row])
-    timed = {role: names.find(grid.head[row], words) for role, words in names.MEMBERSHIP.items()}
+    header = grid.head[row]
+    roles, candidates = _roles(header), _ticker_columns(header, bool(wanted))
+    timed = {role: _find(header, role, words) for role, words in names.MEMBERSHIP.items()}
     cells = load_cells(grid, row, sorted({*candidates, *roles.values()}.union(*timed.values())))
-    roles |= {role: c for role in timed for c in reversed(timed[role]) if holds_dates(cells[c])}
-    wanted = None if tickers is None else list(dict.fromkeys(map(str, tickers)))
+    for role, found in timed.items():
+        if dated := [c for c in found if role in columns or holds_dates(cells[c])]:
+            roles[role] = dated[0]
+    spelt = {c: cells[c].map(lambda t: (renamed or {}).get(t, t)).astype(str) for c in candidates}
     # Prices may be named by ISIN or by company, so the column that matches most of them wins.
-    column = max(candidates, key=lambda c: len(match_tickers(wanted or (), cells[c])))
-    table = pd.DataFrame({role: cells[c] for role, c in {"ticker": column, **roles}.items()})
-    used = (f"{grid.head[row][c]!r} as {role.replace('_', ' ')}" for role, c in roles.items())
-    notes = [
-        f"{grid.name} was read as {grid.form}, with "
-        f"{listed([f'{grid.head[row][column]!r} as ticker', *used])}."
-    ]
+    column = max(candidates, key=lambda c: len(match_tickers(wanted or (), spelt[c])))
+    table = pd.DataFrame({"ticker": spelt[column]} | {role: cells[c] for role, c in roles.items()})
+    used = (
+        f"{written(header[c])!r} as {role.replace('_', ' ')}"
+        for role, c in {"ticker": column, **roles}.items()
+    )
+    notes = [f"{grid.name} was read as {grid.form}, with {listed(used)}.", *grid.notes]
     table = _tidy(table)
-    if _industries_hold_sectors(table):
+    if "sector" not in columns and _industries_hold_sectors(table):
         table[["sector", "industry"]] = table[["industry", "sector"]].to_numpy()
         notes.append("The file's industries are coarser than its sectors, so the two were swapped.")
     if table.empty:
@@ -95,7 +114,7 @@ def read_stocks(
     stocks = stocks.reindex([matches.get(ticker) for ticker in index]).set_axis(index)
     labels = stocks.drop(columns="name").dropna(axis="columns", how="all")
     if labels.columns.empty:
-        notes.append("No stock has a label. Labels go in a column named 'sector' or 'industry'.")
+        notes.append(f"No stock has a label in {grid.name}. {advice(grid, 'sector')}")
     else:
         labels = labels.rename(columns={labels.columns[0]: "sector"})
         if unlabelled := [t for t in index[labels["sector"].isna()] if t in matches]:
@@ -107,15 +126,22 @@ def read_stocks(
         ends, absences = join_spells(table["ticker"].map(ours), spells)
         labels = labels.join(ends)
         labels.attrs["absences"] = absences
-    labels.attrs["notes"] = notes
+    labels.attrs |= {"notes": notes, "unlisted": [t for t in index if t not in matches]}
     return labels
+
+
+def _find(header: list[str], role: str, words: tuple[str, ...]) -> list[int]:
+    return names.find(header, (key(names.given(role, "")), *words))
 
 
 def _roles(header: list[str]) -> dict[str, int]:
     """The columns of the name and the labels, coarse to fine."""
-    bare = [level[1] if (level := _LEVEL.fullmatch(key(cell))) else cell for cell in header]
-    found = {"name": names.find(header, names.NAME)}
-    found |= {level: names.find(bare, words) for level, words in names.LABELS.items()}
+    bare = [
+        level[1] if cell == written(cell) and (level := _LEVEL.fullmatch(key(cell))) else cell
+        for cell in header
+    ]
+    found = {"name": _find(header, "name", names.NAME)}
+    found |= {level: _find(bare, level, words) for level, words in names.LABELS.items()}
     roles = {role: columns[0] for role, columns in found.items() if columns}
     levels = [role for role in roles if role != "name"]
     if levels:
@@ -123,11 +149,16 @@ def _roles(header: list[str]) -> dict[str, int]:
     return roles
 
 
-def _ticker_columns(header: list[str]) -> list[int]:
+def _ticker_columns(header: list[str], by_cells: bool) -> list[int]:
+    """The columns that may hold tickers. `by_cells`: any may, since the tickers are known."""
+    if named := _find(header, "ticker", ()):
+        return named
     found = names.find(header, names.TICKER + names.PERMANENT_ID + names.OTHER_ID)
     found += [c for c, cell in enumerate(header) if re.search("ticker|symbol", key(cell))]
     if _roles(header) and not header[0]:  # an index column without a heading
         found.append(0)
+    if by_cells and not found and _roles(header):
+        found = list(range(len(header)))
     return found + names.find(header, names.NAME) if found or len(_roles(header)) > 1 else []
 
 

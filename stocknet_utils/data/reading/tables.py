@@ -1,7 +1,7 @@
 """Small tables of text, such as a list of stocks: the header is found, and cells stay text."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -9,12 +9,17 @@ import pandas as pd
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import as_frame
 from stocknet_utils.data.reading import limits, names
+from stocknet_utils.data.reading.columns import NoHeadingError, advice, headings, mark_columns
 from stocknet_utils.data.reading.files import frame_grid, naming_damage, open_grids, table_files
 from stocknet_utils.data.reading.grid import Grid, as_text
 
 
 def find_header(
-    source: str | os.PathLike[str] | pd.DataFrame, fitness: Callable[[list[str]], int], needs: str
+    source: str | os.PathLike[str] | pd.DataFrame,
+    fitness: Callable[[list[str]], int],
+    needs: str,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
 ) -> tuple[Grid, int]:
     """The first row of greatest fitness on any sheet. `needs` says what one of zero lacks."""
     if not isinstance(source, str | os.PathLike):
@@ -25,13 +30,24 @@ def find_header(
         if path.is_dir() or path.suffix.lower() == ".zip":
             raise InputError(f"{path.name} is a folder or archive. Give one file, with {needs}.")
         with table_files(path):
-            name, grids = path.name, open_grids(path, path.name)
+            name, grids = path.name, open_grids(path, path.name, encoding=encoding)
+    if columns:
+        marked, lacking = [], []
+        for grid in grids:
+            try:
+                marked.append(mark_columns(grid, columns, names.STOCK_ROLES))
+            except NoHeadingError as error:
+                lacking.append(error)
+        if lacking and not marked:
+            raise lacking[0]
+        grids = marked
     rows = [(grid, row) for grid in grids for row, cells in enumerate(grid.head) if any(cells)]
     if not rows:
         raise InputError(f"{name} is empty.")
     grid, row = max(rows, key=lambda found: fitness(found[0].head[found[1]]))
     if not fitness(grid.head[row]):
-        raise InputError(f"{name} lacks {needs}.")
+        remedy = headings(grid) if columns is None else advice(grid, "ticker")
+        raise InputError(f"{name} lacks {needs}. {remedy}")
     return grid, row
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from itertools import takewhile
 
 from stocknet_utils.data.reading.names import fold
 
@@ -20,6 +21,31 @@ def usual_spellings(texts: Iterable[str], same: Callable[[str], str] = fold) -> 
 
     usual: dict[str, str] = {}
     return {text: usual.setdefault(same(text), text) for text in sorted(counts, key=oddness)}
+
+
+def without_shared_part(names: Iterable[str], notes: list[str]) -> dict[str, str]:
+    """Shorten headings or file names that all start or end with the same words.
+
+    An exchange stays, as in BHP.AX, and so does the word in "Stock 1".
+    """
+    names = sorted(set(names))
+    start = re.sub(r"[^\W_]+$", "", _shared_start(names))
+    end = re.sub(r"^[^\W_]+", "", _shared_start([name[::-1] for name in names])[::-1])
+    start *= _EXCHANGE.sub("", f"{start}ABC") != "ABC"
+    end *= _EXCHANGE.sub("", f"ABC{end}") != "ABC"
+    short = {name: name.removeprefix(start).removesuffix(end) for name in names}
+    is_chance = len(names) < 3 and not re.search("[_(]", start + end)  # BRK-A and BRK-B
+    are_tickers = all(re.fullmatch(r"(?!\d{1,3}$)\S+", name) for name in short.values())
+    if len(names) < 2 or is_chance or not are_tickers or not re.search(r"[^\W_]", start + end):
+        return {}
+    shared = " and ".join(repr(part) for part in (start, end) if part)
+    notes.append(f"Every name has {shared}, which was dropped: {names[0]} is {short[names[0]]}.")
+    return short
+
+
+def _shared_start(texts: list[str]) -> str:
+    letters = takewhile(lambda same: len(set(same)) == 1, zip(*texts, strict=False))
+    return "".join(same[0] for same in letters)
 
 
 def _plain(ticker: str) -> str:
