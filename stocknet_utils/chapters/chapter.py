@@ -6,8 +6,10 @@ and slides are made.
 """
 
 import base64
+import re
 from collections.abc import Mapping, MutableMapping
 from functools import cached_property
+from inspect import cleandoc
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -114,6 +116,10 @@ class Chapter:
 
     def say(self, markdown: str) -> None:
         """Show computed prose. Wrap each ticker, name and label in :func:`plain`."""
+        if re.search(r"\n {4}", markdown) and not re.search(r"\n {0,3}\S", markdown):
+            markdown = cleandoc(
+                markdown
+            )  # indented with its code, which Markdown would take it for
         display({"text/markdown": markdown}, raw=True)
 
     def needs(self, markdown: str) -> None:

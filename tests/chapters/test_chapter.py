@@ -124,3 +124,12 @@ def test_only_the_papers_data_and_recipe_are_scored(on_papers_data, comparable, 
     rows = scorecard.collect(tmp_path)[["id", "verdict"]].to_numpy().tolist()
     assert rows == [["links", "agrees"], ["links_negative", "differs"]] * scored
     assert ("0.189" in capsys.readouterr().out) == scored
+
+
+def test_prose_that_is_indented_with_its_code_stays_prose(capsys):
+    chapter = Chapter("similarity", {})
+    chapter.say("One.\n\n        Two.")
+    chapter.say("- One\n    - Nested\n- Two")
+    shown = capsys.readouterr().out
+    assert r"One.\n\nTwo." in shown
+    assert r"- One\n    - Nested" in shown
