@@ -45,7 +45,7 @@ def headings(grid: Grid) -> str:
     """List the row that is likeliest to be the header: the first with most words."""
     words = [[cell for cell in row if cell and not is_number(cell)] for row in grid.head[:20]]
     header = dict.fromkeys(names.written(cell) for cell in max([*words, []], key=len))
-    return f"Its headings are {listed(map(repr, header), 20)}."
+    return f"Its headings are {listed(map(repr, header), 20)}." if header else "It has no headings."
 
 
 def advice(grid: Grid, *roles: str) -> str:
