@@ -48,6 +48,7 @@ from .explorers import explore_network as explore_network
 from .explorers import explore_through_time as explore_through_time
 from .networks import LassoPath as LassoPath
 from .networks import SignedNetwork as SignedNetwork
+from .networks import SignificantLinks as SignificantLinks
 from .networks import correlation as correlation
 from .networks import damp_factors as damp_factors
 from .networks import factor_returns as factor_returns
@@ -60,6 +61,7 @@ from .networks import normal_scores as normal_scores
 from .networks import pmfg as pmfg
 from .networks import remove_factors as remove_factors
 from .networks import remove_market as remove_market
+from .networks import significant_links as significant_links
 from .networks import similarity as similarity
 from .networks import threshold_graph as threshold_graph
 from .networks import tmfg as tmfg
@@ -100,7 +102,9 @@ from .studies import BalanceTest as BalanceTest
 from .studies import ByWard as ByWard
 from .studies import Comparison as Comparison
 from .studies import CrisisTest as CrisisTest
+from .studies import HubRanks as HubRanks
 from .studies import LinkStability as LinkStability
+from .studies import NetworkDifference as NetworkDifference
 from .studies import NullTest as NullTest
 from .studies import PenaltyChoice as PenaltyChoice
 from .studies import PretendSplit as PretendSplit
@@ -112,7 +116,9 @@ from .studies import compare_measures as compare_measures
 from .studies import compare_networks as compare_networks
 from .studies import crisis_test as crisis_test
 from .studies import direction_study as direction_study
+from .studies import hub_ranks as hub_ranks
 from .studies import link_stability as link_stability
+from .studies import network_difference as network_difference
 from .studies import null_prices as null_prices
 from .studies import null_test as null_test
 from .studies import p_value as p_value
@@ -123,6 +129,7 @@ from .studies import rolling_embeddings as rolling_embeddings
 from .studies import rolling_networks as rolling_networks
 from .studies import score_links as score_links
 from .studies import score_methods as score_methods
+from .studies import sector_links as sector_links
 from .studies import select_penalty as select_penalty
 from .studies import split_half_stability as split_half_stability
 from .studies import tree_measures as tree_measures

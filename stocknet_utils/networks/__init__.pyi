@@ -10,6 +10,8 @@ from .lasso import lasso_network as lasso_network
 from .lasso import lasso_path as lasso_path
 from .planar import pmfg as pmfg
 from .signed import SignedNetwork as SignedNetwork
+from .significance import SignificantLinks as SignificantLinks
+from .significance import significant_links as significant_links
 from .similarities import noise_edge as noise_edge
 from .similarities import similarity as similarity
 from .transforms import damp_factors as damp_factors

@@ -2,6 +2,8 @@ from .balance_null import BalanceTest as BalanceTest
 from .balance_null import balance_test as balance_test
 from .crisis import CrisisTest as CrisisTest
 from .crisis import crisis_test as crisis_test
+from .difference import NetworkDifference as NetworkDifference
+from .difference import network_difference as network_difference
 from .directions import direction_study as direction_study
 from .embedding_rivals import ABLATIONS as ABLATIONS
 from .embedding_rivals import FIRST_TRY as FIRST_TRY
@@ -14,6 +16,8 @@ from .embedding_rivals import WARD as WARD
 from .embedding_rivals import ByWard as ByWard
 from .embedding_rivals import mean_scores as mean_scores
 from .embedding_rivals import score_methods as score_methods
+from .hubs import HubRanks as HubRanks
+from .hubs import hub_ranks as hub_ranks
 from .network_rivals import Comparison as Comparison
 from .network_rivals import compare_measures as compare_measures
 from .network_rivals import compare_networks as compare_networks
@@ -32,6 +36,7 @@ from .rolling import RollingNetworks as RollingNetworks
 from .rolling import rolling_embeddings as rolling_embeddings
 from .rolling import rolling_networks as rolling_networks
 from .rolling import tree_measures as tree_measures
+from .sector_pairs import sector_links as sector_links
 from .selection import FEWEST_ROWS as FEWEST_ROWS
 from .selection import PenaltyChoice as PenaltyChoice
 from .selection import select_penalty as select_penalty
