@@ -34,6 +34,8 @@ ON_RETURNS = {
     "remove_market": sn.remove_market,
     "remove_factors": lambda x: sn.remove_factors(x, 2),
     "link_stability": lambda x: sn.link_stability(x, draws=3).summary["frequency"],
+    "significant_links": lambda x: sn.significant_links(x).scores,
+    "hub_ranks": lambda x: sn.hub_ranks(x, draws=20).summary,
     "select_penalty": lambda x: sn.select_penalty(x).penalty,
     "rival_networks": lambda x: sn.rival_networks(x)["LASSO"].size("weight"),
     "split_half_stability": lambda x: sn.split_half_stability(x, splits=1)["links"],

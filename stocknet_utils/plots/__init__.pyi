@@ -22,6 +22,10 @@ from .rolling import plot_crisis_trees as plot_crisis_trees
 from .rolling import plot_journey as plot_journey
 from .rolling import plot_rolling as plot_rolling
 from .rolling import plot_survival as plot_survival
+from .significance import plot_change as plot_change
+from .significance import plot_hub_ranks as plot_hub_ranks
+from .significance import plot_scores as plot_scores
+from .significance import plot_sector_pairs as plot_sector_pairs
 from .stability import METHOD_NAMES as METHOD_NAMES
 from .stability import plot_frequencies as plot_frequencies
 from .stability import plot_penalty_choices as plot_penalty_choices

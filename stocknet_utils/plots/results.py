@@ -29,6 +29,9 @@ PICTURES: dict[str, tuple[str, dict[str, str]]] = {
     "RollingNetworks": ("plot_rolling", {"only": "density"}),
     "CrisisTest": ("plot_crisis_spells", {"only": "tree_length"}),
     "Journey": ("plot_journey", {"only": "map"}),
+    "SignificantLinks": ("plot_scores", {}),
+    "NetworkDifference": ("plot_change", {}),
+    "HubRanks": ("plot_hub_ranks", {"only": "stocks"}),
     "Backtest": ("plot_wealth", {}),
     "Ledger": ("plot_wealth", {}),
 }

@@ -147,7 +147,7 @@ def network_difference(
     True
     >>> after[:, 1] += 2 * after[:, 0]
     >>> network_difference(before, after).links.loc[0, ["source", "target"]].tolist()
-    [0.0, 1.0]
+    [0, 1]
     """
     labels = after if labels is None and isinstance(after, Market) else labels
     periods, left_out = _common_stocks(as_returns(before, "before"), as_returns(after, "after"))

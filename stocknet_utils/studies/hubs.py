@@ -111,7 +111,7 @@ def hub_ranks(
     >>> returns = np.random.default_rng(0).normal(0, 0.01, (500, 20))
     >>> returns[:, 1:7] += returns[:, :1]
     >>> hub_ranks(returns, factors=None).summary.loc[0, ["rank", "low", "high"]].tolist()
-    [1.0, 1.0, 1.0]
+    [1, 1, 1]
     """
     stocks, returns = stocks_of(returns), as_returns(returns)
     if not isinstance(by, str) or by not in _MEASURES:

@@ -82,8 +82,10 @@ def sector_links(
     network = as_signed(network)
     checked_count("draws", draws, least=2)
     sectors = as_sectors(network.stocks if labels is None else labels, network.tickers)
-    known = [] if sectors is None else np.flatnonzero(sectors.reindex(network.tickers).notna())
-    if len(known) < 2:
+    if (
+        sectors is None
+        or len(known := np.flatnonzero(sectors.reindex(network.tickers).notna())) < 2
+    ):
         raise InputError("A table of sectors needs labels, and the stocks have none.")
     pairs, signs = SectorPairs(sectors, network.tickers[known]), network.signs[known][:, known]
     linked = abs(signs)

@@ -65,6 +65,9 @@ def test_every_study_equals_its_serial_run(cluster):
         return [
             null_test(panel.prices, draws=10).draws,
             link_stability(panel.returns, draws=20).links,
+            sn.hub_ranks(panel, draws=20).summary,
+            sn.network_difference(panel.returns[:200], panel.returns[200:], draws=20).summary,
+            sn.sector_links(tree, panel, draws=20),
             tune_node2vec(tree, panel.stocks[["sector"]], grid={"dim": [4, 8]}, seeds=2).runs,
             rolling_networks(history, span=100, step=50).measures,
         ]

@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+import stocknet_utils as sn
 from stocknet_utils.data.market import log_returns
 from stocknet_utils.data.simulated import simulate_market
 from stocknet_utils.networks.lasso import lasso_network
@@ -19,6 +20,13 @@ STUDIES = {
     "nulls": lambda **run: null_test(PRICES, draws=3, **run).draws,
     "signs": lambda **run: balance_test(lasso_network(PRICES).signs, draws=5, **run).draws,
     "bootstrap": lambda **run: link_stability(RETURNS, draws=5, **run).links,
+    "hubs": lambda **run: sn.hub_ranks(RETURNS, draws=20, **run).summary,
+    "change": lambda **run: (
+        sn.network_difference(RETURNS[:50], RETURNS[50:], draws=5, **run).summary
+    ),
+    "sectors": lambda **run: sn.sector_links(
+        lasso_network(simulate_market(40, 40)), draws=50, **run
+    ),
     "stars": lambda **run: select_penalty(RETURNS, "stars", subsamples=5, **run).curve,
     "directions": lambda **run: direction_study(n_stocks=20, n_days=50, repeats=2, **run),
     "recovery": lambda **run: (
