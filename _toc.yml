@@ -46,6 +46,7 @@ parts:
           - file: book/api/embeddings
           - file: book/api/tests
           - file: book/api/time
+          - file: book/api/spillovers
           - file: book/api/factors
           - file: book/api/plots
           - file: book/api/explorers

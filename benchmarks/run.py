@@ -7,7 +7,7 @@ from itertools import groupby
 import pandas as pd
 from harness import Row
 
-BENCHMARKS = ("lasso", "embedding", "pmfg", "portfolios", "reading", "sizes", "book")
+BENCHMARKS = ("lasso", "embedding", "pmfg", "spillovers", "portfolios", "reading", "sizes", "book")
 
 
 def print_table(rows: list[Row]) -> None:

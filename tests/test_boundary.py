@@ -22,11 +22,16 @@ EMBEDDING = sn.embed_stocks(RETURNS)
 
 # Each gives numbers that do not depend on the tickers.
 ON_ANY_SERIES = {
+    "lagged_network": lambda x: sn.lagged_network(x, 1, 0.1).matrices,
+    "spillovers": lambda x: sn.spillovers(x, 1).table,
+    "rolling_spillovers": lambda x: sn.rolling_spillovers(x, 1, span=150, step=40).net,
+    "lead_forecasts": lambda x: sn.lead_forecasts(x, refits=1),
     "correlation": sn.correlation,
     "lasso_network": lambda x: sn.lasso_network(x).coefficients,
     "lasso_path": lambda x: sn.lasso_path(x, [0.3]).summary,
 }
 ON_RETURNS = {
+    "log_variances": sn.log_variances,
     "embed_stocks": lambda x: sn.embed_stocks(x).pair_similarities(),
     "similarity": lambda x: sn.similarity(x, "rank"),
     "filtered_network": lambda x: sn.filtered_network(x, "mst").size("weight"),

@@ -1,4 +1,5 @@
 from .catalogue import DESCRIPTIONS as DESCRIPTIONS
+from .datasets.dy2012 import four_markets as four_markets
 from .market import log_returns as log_returns
 from .panel import History as History
 from .panel import Panel as Panel

@@ -1,10 +1,14 @@
 from .by_name import filtered_network as filtered_network
+from .connectedness import Spillovers as Spillovers
+from .connectedness import spillovers as spillovers
 from .correlations import correlation as correlation
 from .filtered import knn_graph as knn_graph
 from .filtered import mst as mst
 from .filtered import threshold_graph as threshold_graph
 from .filtered import tmfg as tmfg
 from .graphml import write_graphml as write_graphml
+from .lagged import LaggedNetwork as LaggedNetwork
+from .lagged import lagged_network as lagged_network
 from .lasso import LassoPath as LassoPath
 from .lasso import lasso_network as lasso_network
 from .lasso import lasso_path as lasso_path
@@ -19,3 +23,4 @@ from .transforms import factor_returns as factor_returns
 from .transforms import normal_scores as normal_scores
 from .transforms import remove_factors as remove_factors
 from .transforms import remove_market as remove_market
+from .variances import log_variances as log_variances

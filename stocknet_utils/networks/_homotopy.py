@@ -41,8 +41,11 @@ def follow_paths(
     active set that led to it to ``penalties`` and ``sizes``, and that set's coefficients to
     ``predictors`` and ``values``. Stops before a stock that does not fit, and returns the numbers
     of stocks, knots and coefficients written.
+
+    The columns of ``corr`` are the predictors, and so are its first rows. A row beneath those is
+    a series that is explained and explains nothing.
     """
-    n = len(corr)
+    n = corr.shape[1]
     factor = np.empty((most_active + 1, most_active + 1))  # the diagonal holds reciprocals
     active = np.empty(most_active + 1, np.uint32)
     signs = np.empty(most_active + 1)
@@ -57,7 +60,8 @@ def follow_paths(
         knots_before, entries_before = knots, entries
         for j in range(n):
             covariance[j] = corr[stock, j]
-        covariance[stock] = 0.0
+        if stock < n:
+            covariance[stock] = 0.0
         penalty = max(1.0, floor) * 2  # above every correlation
         size = 0
         while penalty > floor:
@@ -65,7 +69,8 @@ def follow_paths(
                 return done, knots_before, entries_before
             _solve_backward(factor, half_solved, size, direction)
             _combine_rows(corr, active, direction, size, slope)
-            slope[stock] = 0.0
+            if stock < n:
+                slope[stock] = 0.0
 
             step, leaving = penalty - max(floor, _LEAST_PENALTY), -1
             for a in range(size):

@@ -71,16 +71,7 @@ class LassoPath(Result):
     def network(self, penalty: float) -> SignedNetwork:
         """The network at any penalty in the path's range, on the grid or not."""
         self._check_range(penalty)
-        n_stocks, first = len(self.tickers), self._starts[:-1]
-        below = first + np.add.reduceat(self._knot_penalties > penalty, first, dtype=np.int32)
-        above = np.maximum(below - 1, first)
-        high, low = self._knot_penalties[above], self._knot_penalties[below]
-        share = np.divide(high - penalty, high - low, out=np.ones(n_stocks), where=high > low)
-        weights = np.column_stack([1 - share, share]).ravel()
-        knots = np.column_stack([above, below]).ravel().astype(np.int32)
-        rows = np.arange(0, 2 * n_stocks + 1, 2, dtype=np.int32)
-        between = sparse.csr_array((weights, knots, rows), (n_stocks, self._knots.shape[0]))
-        matrix = between @ self._knots
+        matrix = between_knots(self._starts, self._knot_penalties, penalty) @ self._knots
         matrix.sort_indices()
         targets = np.repeat(self._deviations, np.diff(matrix.indptr))
         matrix.data *= targets / self._deviations[matrix.indices]
@@ -288,21 +279,11 @@ class _Problem:
                 f"penalty 0 is least squares, which needs more days ({self.n_days}) "
                 f"than stocks ({self.n_stocks}): use a positive penalty"
             )
-        if self.threads == 1 or self.n_stocks < 100:
-            pieces = self._follow(0, self.n_stocks, floor)
-        else:
-            bounds = np.linspace(0, self.n_stocks, 4 * self.threads + 1).astype(int).tolist()
-            with ThreadPoolExecutor(self.threads) as pool:
-                shares = pool.map(self._follow, bounds, bounds[1:], [floor] * len(bounds))
-                pieces = [piece for share in shares for piece in share]
-        counts, knot_penalties, sizes, predictors, values = (
-            np.concatenate(part) if len(part) > 1 else part[0] for part in zip(*pieces, strict=True)
+        starts, knot_penalties, knots = follow_rows(
+            self.corr, 0, floor / self.units, self.most_active, self.threads
         )
-        starts = np.r_[0, counts.cumsum()]
-        knot_penalties = np.maximum(knot_penalties * np.repeat(self.units, counts), floor)
+        knot_penalties = np.maximum(knot_penalties * np.repeat(self.units, np.diff(starts)), floor)
         knot_penalties[starts[1:] - 1] = floor  # exactly, whatever the units did to it
-        rows = np.r_[0, sizes.cumsum()].astype(np.int32)
-        knots = sparse.csr_array((values, predictors, rows), (len(sizes), self.n_stocks))
         return LassoPath(
             grid,
             self.tickers,
@@ -314,29 +295,70 @@ class _Problem:
             knots,
         )
 
-    def _follow(self, first: int, stop: int, floor: float) -> list[tuple[np.ndarray, ...]]:
-        """The kernel's output for a run of stocks, in as many pieces as its room required."""
-        pieces: list[tuple[np.ndarray, ...]] = []
-        room = 2000  # coefficients a stock
-        most_active = min(self.n_stocks - 1, self.most_active + 8)  # rounding can admit a few more
-        while first < stop:
-            entries = room * (stop - first)
-            counts = np.empty(stop - first, np.int32)
-            penalties, sizes = np.empty(entries // 4), np.empty(entries // 4, np.int32)
-            predictors, values = np.empty(entries, np.int32), np.empty(entries)
-            done, knots, used = follow_paths(
-                *(self.corr, first, floor / self.units[first:stop], most_active),
-                *(counts, penalties, sizes, predictors, values),
+
+def follow_rows(
+    corr: np.ndarray, first: int, floors: np.ndarray, rank: int, threads: int = 1
+) -> tuple[np.ndarray, np.ndarray, sparse.csr_array]:
+    """The paths of rows ``first``, ``first + 1``, ... of ``corr``, each down to its floor.
+
+    Gives each path's first knot and the total, the knots' penalties, and a row of coefficients a
+    knot. ``rank`` is the most predictors that can be independent.
+    """
+    most_active = min(corr.shape[1], rank + 8)  # rounding can admit a few more
+
+    def follow(start: int, stop: int) -> list[tuple[np.ndarray, ...]]:
+        return _follow(corr, first + start, floors[start:stop], most_active, len(floors))
+
+    if threads == 1 or len(floors) < 100:
+        pieces = follow(0, len(floors))
+    else:
+        bounds = np.linspace(0, len(floors), 4 * threads + 1).astype(int).tolist()
+        with ThreadPoolExecutor(threads) as pool:
+            pieces = [piece for share in pool.map(follow, bounds, bounds[1:]) for piece in share]
+    counts, penalties, sizes, predictors, values = (
+        np.concatenate(part) if len(part) > 1 else part[0] for part in zip(*pieces, strict=True)
+    )
+    rows = np.r_[0, sizes.cumsum()].astype(np.int32)
+    knots = sparse.csr_array((values, predictors, rows), (len(sizes), corr.shape[1]))
+    return np.r_[0, counts.cumsum()], penalties, knots
+
+
+def between_knots(starts: np.ndarray, knots: np.ndarray, penalty: float) -> sparse.csr_array:
+    """The weights that mix each path's two nearest knots into its solution at this penalty."""
+    n_paths, first = len(starts) - 1, starts[:-1]
+    below = first + np.add.reduceat(knots > penalty, first, dtype=np.int32)
+    above = np.maximum(below - 1, first)
+    high, low = knots[above], knots[below]
+    share = np.divide(high - penalty, high - low, out=np.ones(n_paths), where=high > low)
+    weights = np.column_stack([1 - share, share]).ravel()
+    nearest = np.column_stack([above, below]).ravel().astype(np.int32)
+    rows = np.arange(0, 2 * n_paths + 1, 2, dtype=np.int32)
+    return sparse.csr_array((weights, nearest, rows), (n_paths, len(knots)))
+
+
+def _follow(
+    corr: np.ndarray, first: int, floors: np.ndarray, most_active: int, n_stocks: int
+) -> list[tuple[np.ndarray, ...]]:
+    """The kernel's output for a run of stocks, in as many pieces as its room required."""
+    pieces: list[tuple[np.ndarray, ...]] = []
+    room = 2000  # coefficients a stock
+    while len(floors):
+        entries = room * len(floors)
+        counts = np.empty(len(floors), np.int32)
+        penalties, sizes = np.empty(entries // 4), np.empty(entries // 4, np.int32)
+        predictors, values = np.empty(entries, np.int32), np.empty(entries)
+        done, knots, used = follow_paths(
+            corr, first, floors, most_active, counts, penalties, sizes, predictors, values
+        )
+        pieces.append(
+            (counts[:done], penalties[:knots], sizes[:knots], predictors[:used], values[:used])
+        )
+        first, floors = first + done, floors[done:]
+        needed = used / done if done else entries
+        if len(floors) and needed * n_stocks > MOST_COEFFICIENTS:
+            raise InputError(
+                f"the penalty is too small for {n_stocks:,} stocks: the path would "
+                f"hold over {MOST_COEFFICIENTS:,} coefficients; use a larger penalty"
             )
-            pieces.append(
-                (counts[:done], penalties[:knots], sizes[:knots], predictors[:used], values[:used])
-            )
-            first += done
-            needed = used / done if done else entries
-            if first < stop and needed * self.n_stocks > MOST_COEFFICIENTS:
-                raise InputError(
-                    f"penalty {floor:g} is too small for {self.n_stocks:,} stocks: the path would "
-                    f"hold over {MOST_COEFFICIENTS:,} coefficients; use a larger penalty"
-                )
-            room = int(1.5 * max(needed, room))
-        return pieces
+        room = int(1.5 * max(needed, room))
+    return pieces

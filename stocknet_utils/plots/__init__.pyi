@@ -26,6 +26,10 @@ from .significance import plot_change as plot_change
 from .significance import plot_hub_ranks as plot_hub_ranks
 from .significance import plot_scores as plot_scores
 from .significance import plot_sector_pairs as plot_sector_pairs
+from .spillovers import plot_leads as plot_leads
+from .spillovers import plot_net_spillovers as plot_net_spillovers
+from .spillovers import plot_rolling_spillovers as plot_rolling_spillovers
+from .spillovers import plot_spillovers as plot_spillovers
 from .stability import METHOD_NAMES as METHOD_NAMES
 from .stability import plot_frequencies as plot_frequencies
 from .stability import plot_penalty_choices as plot_penalty_choices

@@ -32,6 +32,9 @@ PICTURES: dict[str, tuple[str, dict[str, str]]] = {
     "SignificantLinks": ("plot_scores", {}),
     "NetworkDifference": ("plot_change", {}),
     "HubRanks": ("plot_hub_ranks", {"only": "stocks"}),
+    "LaggedNetwork": ("plot_leads", {}),
+    "Spillovers": ("plot_spillovers", {}),
+    "RollingSpillovers": ("plot_rolling_spillovers", {}),
     "Backtest": ("plot_wealth", {}),
     "Ledger": ("plot_wealth", {}),
 }

@@ -18,6 +18,8 @@ from .embedding_rivals import mean_scores as mean_scores
 from .embedding_rivals import score_methods as score_methods
 from .hubs import HubRanks as HubRanks
 from .hubs import hub_ranks as hub_ranks
+from .leads import lead_forecasts as lead_forecasts
+from .leads import lead_study as lead_study
 from .network_rivals import Comparison as Comparison
 from .network_rivals import compare_measures as compare_measures
 from .network_rivals import compare_networks as compare_networks
@@ -40,6 +42,10 @@ from .sector_pairs import sector_links as sector_links
 from .selection import FEWEST_ROWS as FEWEST_ROWS
 from .selection import PenaltyChoice as PenaltyChoice
 from .selection import select_penalty as select_penalty
+from .spillover_draws import spillover_intervals as spillover_intervals
+from .spillover_draws import spillover_nulls as spillover_nulls
+from .spillover_windows import RollingSpillovers as RollingSpillovers
+from .spillover_windows import rolling_spillovers as rolling_spillovers
 from .stability import LinkStability as LinkStability
 from .stability import link_stability as link_stability
 from .tuning import Tuning as Tuning
