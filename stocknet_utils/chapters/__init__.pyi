@@ -47,10 +47,12 @@ from .figures.walks import plot_step as plot_step
 from .figures.walks import plot_tree_statistics as plot_tree_statistics
 from .held_out import SMALL_CHANGE as SMALL_CHANGE
 from .held_out import change_verdict as change_verdict
+from .held_out import graph_by_cleaning as graph_by_cleaning
 from .held_out import next_period_correlation as next_period_correlation
 from .held_out import question_scores as question_scores
 from .held_out import repeated_misfits as repeated_misfits
 from .held_out import split_periods as split_periods
+from .held_out import standing as standing
 from .parameters import Parameters as Parameters
 from .prose import against_filters as against_filters
 from .prose import bullets as bullets
@@ -63,8 +65,10 @@ from .readings import null_table as null_table
 from .readings import too_few_draws as too_few_draws
 from .recipe import Recipe as Recipe
 from .recipe import lasso_recipe as lasso_recipe
+from .scan import claims_beside_returns as claims_beside_returns
 from .scan import clear_gap as clear_gap
 from .scan import compare_runs as compare_runs
+from .scan import form_scores as form_scores
 from .scan import retest_periods as retest_periods
 from .scan import swings as swings
 from .scan import ties_with_best as ties_with_best

@@ -10,6 +10,7 @@ from stocknet_utils.data.panel import History, Panel
 from stocknet_utils.data.windows import calendar_periods
 from stocknet_utils.embedding.neighbours import later_correlation, misfits
 from stocknet_utils.embedding.scores import analogy_accuracy, neighbour_precision, panel_labels
+from stocknet_utils.studies.embedding_rivals import OURS, mean_scores
 
 FIRST_FRESH_YEAR = "2019"  # the S&P 500 before it chose the recipe
 SMALL_CHANGE = 0.005
@@ -39,7 +40,7 @@ class Periods:
 def split_periods(history: History) -> Periods:
     """Keep the periods that chose the recipe out of those to report, unless there is no other."""
     periods = calendar_periods(history)
-    tuned = history.source == "sp500"
+    tuned = history.source in ("sp500", "huge")
     seen = {name: panel for name, panel in periods.items() if tuned and name < FIRST_FRESH_YEAR}
     return Periods({name: periods[name] for name in periods if name not in seen} or periods, seen)
 
@@ -52,6 +53,25 @@ def change_verdict(changes: pd.Series) -> int:
     if changes.mean() <= -SMALL_CHANGE:
         return -1
     return int(changes.mean() >= SMALL_CHANGE and (changes > 0).mean() >= 0.8)
+
+
+def standing(ours: pd.Series, rival: pd.Series) -> str:
+    """From two methods' scores by period, the words that follow "ours is"."""
+    lead = ours - rival
+    word = "level" if abs(lead.mean()) < SMALL_CHANGE else "ahead" if lead.mean() > 0 else "behind"
+    if len(lead) == 1:
+        return word
+    return f"{word} on average, leading in {(lead > 0).sum() or 'none'} of the {len(lead)} periods"
+
+
+def graph_by_cleaning(
+    uncleaned: pd.DataFrame, rivals: pd.DataFrame, ablations: pd.DataFrame
+) -> pd.DataFrame:
+    """Each graph's mean AMI on raw and on cleaned returns, from three `score_methods` tables."""
+    raw, altered = (mean_scores(scores)["mean"] for scores in (uncleaned, ablations))
+    rows = {graph: [raw[graph], altered[f"{graph} as the graph"]] for graph in raw.index}
+    rows["Ours"] = [altered["No cleaning at all"], mean_scores(rivals).at[OURS, "mean"]]
+    return pd.DataFrame(rows, ["Raw returns", "Cleaned returns"]).T.rename_axis("Graph")
 
 
 def question_scores(vectors: Mapping[str, pd.DataFrame], labels: pd.DataFrame) -> pd.DataFrame:

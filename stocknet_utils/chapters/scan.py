@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from stocknet_utils.chapters.parameters import Parameters
+from stocknet_utils.chapters.scorecard import published
 from stocknet_utils.common.cache import cached
+from stocknet_utils.common.wording import level_name
 from stocknet_utils.data.panel import Panel
 from stocknet_utils.embedding.scores import (
     cluster_scores,
@@ -93,3 +95,47 @@ def compare_runs(
         if not labels.columns.empty:
             rows[name]["AMI"] = cluster_scores(run.vectors, labels)["ami"].mean()
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("Run")
+
+
+def form_scores(
+    forms: Mapping[str, list[Embedding]], labels: pd.DataFrame, *, seed: int = 0
+) -> pd.DataFrame:
+    """By form of Word2Vec: the AMI at each level, and the ``Mean`` with its ``Seed sd``.
+
+    The mean leaves industry groups out, so that it compares with the book's other figures.
+    """
+    rows = {}
+    for name, runs in forms.items():
+        ami = pd.DataFrame([cluster_scores(run, labels, seed=seed)["ami"] for run in runs])
+        mean = ami.drop(columns="industry_group", errors="ignore").mean(axis=1)
+        rows[name] = {**ami.mean().rename(level_name), "Mean": mean.mean(), "Seed sd": mean.std()}
+    return pd.DataFrame(rows).T.rename_axis("Form")
+
+
+def claims_beside_returns(
+    vectors: pd.DataFrame, returns: pd.DataFrame, labels: pd.DataFrame, *, seed: int = 0
+) -> pd.DataFrame:
+    """V-measures at paper 2's K: its own, the vectors', and those of K-means on the returns."""
+    points = {
+        "Node2Vec": vectors,
+        "Raw returns": returns.T,
+        "Scaled returns": ((returns - returns.mean()) / returns.std()).T,
+    }
+    rows = {}
+    for level, k in {
+        "sector": 9,
+        "industry_group": 59,
+        "industry": 59,
+        "sub_industry": 169,
+    }.items():
+        if level in labels and labels[level].count() > k:
+            scores = {
+                name: cluster_scores(values, labels[[level]], n_clusters=[k], seed=seed).iloc[0]
+                for name, values in points.items()
+            }
+            rows[f"{level_name(level)}, K = {k}"] = {
+                "Paper": published().at[f"v_measure_{k}", "paper"],
+                **{name: score["v_measure"] for name, score in scores.items()},
+                "Chance": scores["Node2Vec"]["chance"],
+            }
+    return pd.DataFrame(rows).T.rename_axis("Labels")

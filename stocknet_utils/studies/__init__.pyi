@@ -6,12 +6,14 @@ from .difference import NetworkDifference as NetworkDifference
 from .difference import network_difference as network_difference
 from .directions import direction_study as direction_study
 from .embedding_rivals import ABLATIONS as ABLATIONS
+from .embedding_rivals import BASELINES as BASELINES
 from .embedding_rivals import FIRST_TRY as FIRST_TRY
 from .embedding_rivals import JOINED as JOINED
 from .embedding_rivals import OURS as OURS
 from .embedding_rivals import PAPER as PAPER
 from .embedding_rivals import RIVALS as RIVALS
 from .embedding_rivals import TEN_NEIGHBOURS as TEN_NEIGHBOURS
+from .embedding_rivals import UNCLEANED as UNCLEANED
 from .embedding_rivals import WARD as WARD
 from .embedding_rivals import ByWard as ByWard
 from .embedding_rivals import mean_scores as mean_scores

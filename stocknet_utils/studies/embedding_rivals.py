@@ -221,6 +221,14 @@ _GRAPHS = {
     "Ten neighbours": _ten_neighbours,
 }
 
+BASELINES: dict[str, Method] = {
+    "K-means on the returns": _series,
+    "Ward on the returns": ByWard(_series),
+    WARD: ByWard(partial(_series, transforms=_SCORES_LESS_MARKET)),
+    "Ward on our cleaned returns": ByWard(partial(_series, transforms=_CLEANING)),
+}
+"""Clusters of the returns themselves."""
+
 RIVALS: dict[str, Method] = {
     OURS: _ours,
     PAPER: _paper,
@@ -232,10 +240,7 @@ RIVALS: dict[str, Method] = {
         sampled_dim=recipe.DIM,
     ),
     TEN_NEIGHBOURS: partial(_variant, graph=_ten_neighbours),
-    "K-means on the returns": _series,
-    "Ward on the returns": ByWard(_series),
-    WARD: ByWard(partial(_series, transforms=_SCORES_LESS_MARKET)),
-    "Ward on our cleaned returns": ByWard(partial(_series, transforms=_CLEANING)),
+    **BASELINES,
 }
 """Our recipe, the other embeddings, and the baselines that need none."""
 
@@ -253,3 +258,8 @@ ABLATIONS: dict[str, Method] = {
     JOINED: _joined,
 }
 """Our recipe with one step changed, and last with all three changed to the papers' own."""
+
+UNCLEANED: dict[str, Method] = {
+    name: partial(_variant, transforms=(), graph=graph) for name, graph in _GRAPHS.items()
+}
+"""Exact walks on each rival graph of the raw returns."""

@@ -7,10 +7,12 @@ import pytest
 import stocknet_utils as sn
 from stocknet_utils.chapters import (
     change_verdict,
+    graph_by_cleaning,
     next_period_correlation,
     question_scores,
     repeated_misfits,
     split_periods,
+    standing,
 )
 
 
@@ -26,6 +28,7 @@ def history(last_year, source):
     [
         (2020, "sp500", ["2019", "2020"], ["2017", "2018"], False),
         (2018, "sp500", ["2017", "2018"], ["2017", "2018"], True),
+        (2018, "huge", ["2017", "2018"], ["2017", "2018"], True),
         (2018, "asx", ["2017", "2018"], [], False),
     ],
 )
@@ -81,3 +84,19 @@ def test_misfits_are_counted_over_the_periods(years):
     last.loc[once] = last.loc[host]
     table, n_periods = repeated_misfits(vectors, years, "sector")
     assert (list(table["periods"].items()), n_periods) == ([(always, 3), (once, 1)], 3)
+
+
+def test_a_standing_needs_a_real_gap_and_counts_the_periods():
+    ours = pd.Series([0.5, 0.6])
+    assert standing(ours, pd.Series([0.4, 0.61])).startswith("ahead on average, leading in 1 of")
+    assert standing(ours, ours + 0.01) == "behind on average, leading in none of the 2 periods"
+    assert standing(ours[:1], ours[:1] - 0.004) == "level"
+
+
+def test_each_graph_is_set_beside_itself_on_cleaned_returns():
+    def scores(amis):
+        return pd.DataFrame({"method": list(amis), "level": "sector", "ami": list(amis.values())})
+
+    altered = {"MST as the graph": 0.2, "No cleaning at all": 0.3, "No ranks": 0.9}
+    table = graph_by_cleaning(scores({"MST": 0.1}), scores({"embed_stocks": 0.4}), scores(altered))
+    assert table.T.to_dict("list") == {"MST": [0.1, 0.2], "Ours": [0.3, 0.4]}

@@ -5,7 +5,15 @@ import pandas as pd
 import pytest
 
 import stocknet_utils as sn
-from stocknet_utils.chapters import clear_gap, compare_runs, retest_periods, swings, ties_with_best
+from stocknet_utils.chapters import (
+    claims_beside_returns,
+    clear_gap,
+    compare_runs,
+    form_scores,
+    retest_periods,
+    swings,
+    ties_with_best,
+)
 
 
 def test_ties_lie_within_two_standard_errors_of_a_difference():
@@ -40,3 +48,20 @@ def test_a_mirrored_run_agrees_and_an_unrelated_one_does_not():
     table = compare_runs(sn.Embedding(first), runs, first[[]])
     assert table.loc["mirrored"].tolist() == pytest.approx([1, 1])
     assert (table.loc["unrelated"].abs() < 0.2).all()
+
+
+def test_the_mean_over_levels_leaves_industry_groups_out():
+    vectors = sn.Embedding(pd.DataFrame({"x": [0, 1, 8, 9]}))
+    labels = pd.DataFrame({"sector": list("aabb"), "industry_group": list("abab")})
+    row = form_scores({"CBOW": [vectors, vectors]}, labels).loc["CBOW"]
+    assert row.tolist() == pytest.approx([1, -0.5, 1, 0])
+
+
+def test_scaling_lets_k_means_see_sectors_that_volatility_hides():
+    rng = np.random.default_rng(0)
+    labels = pd.DataFrame({"sector": np.arange(45) % 9, "industry": np.arange(45) % 15})
+    returns = pd.DataFrame(rng.normal(size=(60, 9))[:, labels["sector"]] * rng.lognormal(0, 1, 45))
+    table = claims_beside_returns(pd.DataFrame(rng.normal(size=(45, 4))), returns, labels)
+    (row,) = table.to_dict("records")  # 45 stocks cannot form 59 clusters
+    assert (row["Paper"], row["Scaled returns"]) == pytest.approx((0.35, 1))
+    assert row["Raw returns"] < 0.8 and abs(row["Node2Vec"] - row["Chance"]) < 0.1

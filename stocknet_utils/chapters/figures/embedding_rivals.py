@@ -45,7 +45,8 @@ def plot_scores_by_period(scores: pd.DataFrame, tuned_on: Sequence[str]) -> Figu
     if tuned_on:
         axes.axvspan(-0.5, len(tuned_on) - 0.5, color=style.FAINT, alpha=0.4, linewidth=0)
         for place, text in ((0, "Used to choose the recipe"), (len(tuned_on), "Held out")):
-            axes.text(place - 0.35, 0.03, text, transform=axes.get_xaxis_transform())
+            if place < len(scores):
+                axes.text(place - 0.35, 0.03, text, transform=axes.get_xaxis_transform())
     axes.set_xticks(places, scores.index)
     axes.set(xlim=(-0.5, len(scores) - 0.5), xlabel="Period of the returns", ylabel="Mean AMI")
     axes.set_ylim(bottom=min(0, scores.min(axis=None) - 0.02))
@@ -57,7 +58,7 @@ def plot_scores_by_period(scores: pd.DataFrame, tuned_on: Sequence[str]) -> Figu
 @style.styled()
 def plot_ablation(changes: pd.DataFrame) -> Figure:
     """The change in score from each alteration (the columns): a dot a period, and their mean."""
-    figure, axes = style.subplots(height=3.2)
+    figure, axes = style.subplots(height=1.2 + 0.27 * changes.shape[1])
     ordered = changes[changes.mean().sort_values().index]
     rows = np.arange(ordered.shape[1])
     axes.barh(rows, ordered.mean(), height=0.6, color="#95c8e1")
