@@ -24,8 +24,9 @@ def default_block(n_rows: int) -> int:
 def block_indices(n_rows: int, block: int | None, rng: np.random.Generator) -> NDArray[np.intp]:
     """Draw the row numbers of one circular block bootstrap sample.
 
-    Runs of consecutive rows start at random places and are laid end to end. A run that
-    passes the last row carries on from the first, so every row is equally likely.
+    Runs of consecutive rows start at random places and are laid end to end. A run that passes the
+    last row carries on from the first, so every row is equally likely. The scheme is that of
+    Politis and Romano (1992).
 
     Parameters
     ----------

@@ -53,7 +53,8 @@ def align(vectors: Vectors, reference: Vectors) -> pd.DataFrame:
     """Rotate or reflect an embedding so that it lies as close as it can to another.
 
     This is the orthogonal Procrustes problem, solved on the stocks that both hold. Lengths and
-    angles do not change, so neither does any similarity within the embedding.
+    angles do not change, so neither does any similarity within the embedding. The solution is that
+    of Schönemann (1966).
 
     Parameters
     ----------

@@ -16,9 +16,9 @@ def diffusion_vectors(
     """Unit vectors whose dot products say how far the walks from two nodes end in the same places.
 
     At each step a walker stays put with probability one half, and otherwise takes a link in
-    proportion to its weight. The vectors are the leading eigenvectors of that step, each
-    multiplied by its eigenvalue once a step: a diffusion map. A walker who crosses a negative
-    link counts against the place where it ends.
+    proportion to its weight. The vectors are the leading eigenvectors of that step, each multiplied
+    by its eigenvalue once a step: a diffusion map. A walker who crosses a negative link counts
+    against the place where it ends. See Coifman and Lafon (2006).
 
     Parameters
     ----------

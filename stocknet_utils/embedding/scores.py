@@ -75,6 +75,9 @@ def cluster_scores(
 def agreement(classes: Sequence | pd.Series, clusters: Sequence | pd.Series) -> dict[str, float]:
     """Compare two groupings of the same stocks.
 
+    The V-measure is that of Rosenberg and Hirschberg (2007), and the AMI that of Vinh et al.
+    (2010).
+
     Parameters
     ----------
     classes, clusters : Series or sequence

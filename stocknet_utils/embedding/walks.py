@@ -31,9 +31,9 @@ def random_walks(
 ) -> pd.DataFrame:
     """Sample the "sentences" that `node2vec` learns from, given the same arguments.
 
-    A walker that came from t to v moves to a neighbour x of v with probability proportional to
-    the link's weight times 1/p if x is t, 1 if x is a neighbour of t, and 1/q otherwise. The first
-    step uses the weights alone.
+    A walker that came from t to v moves to a neighbour x of v with probability proportional to the
+    link's weight times 1/p if x is t, 1 if x is a neighbour of t, and 1/q otherwise. The first step
+    uses the weights alone. The bias is that of Grover and Leskovec (2016).
 
     Parameters
     ----------

@@ -16,7 +16,8 @@ _TOLERANCE = 1e-10  # of a standardised coefficient
 def elastic_net(corr: np.ndarray, penalty: float, ridge: float) -> sparse.csr_array:
     """Standardised coefficients; ``[i, j]`` is the effect of j on i.
 
-    Stock i minimises ``RSS / (2T) + penalty * sum(abs(b)) + ridge / 2 * sum(b ** 2)``.
+    Stock i minimises ``RSS / (2T) + penalty * sum(abs(b)) + ridge / 2 * sum(b ** 2)``. The elastic
+    net is due to Zou and Hastie (2005).
 
     Examples
     --------

@@ -89,6 +89,8 @@ def ranked_pairs(matrix: np.ndarray, count: int | None = None) -> np.ndarray:
 def mst(corr: Data, *, absolute: bool = False) -> nx.Graph:
     """Minimum spanning tree: the N - 1 links of least total distance that join all stocks.
 
+    Mantegna (1999) brought it to stocks.
+
     Parameters
     ----------
     corr : DataFrame or array of shape (n_stocks, n_stocks)
@@ -150,8 +152,9 @@ def tmfg(corr: Data) -> nx.Graph:
     """Triangulated maximally filtered graph: a planar graph of 3N - 6 links, grown greedily.
 
     It starts from the four stocks with the largest sum of above-average correlations, all linked.
-    Each step puts one more stock inside a triangle and links it to the three corners, choosing
-    the stock and triangle that add most correlation. Unlike the PMFG, it need not contain the MST.
+    Each step puts one more stock inside a triangle and links it to the three corners, choosing the
+    stock and triangle that add most correlation. Unlike the PMFG, it need not contain the MST. It
+    is due to Massara et al. (2016).
 
     Parameters
     ----------
@@ -208,6 +211,8 @@ def threshold_graph(
     links: int | None = None,
 ) -> nx.Graph:
     """Threshold graph, or asset graph: the strongest pairs, wherever they lie.
+
+    See Onnela et al. (2003).
 
     Parameters
     ----------

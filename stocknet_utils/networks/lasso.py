@@ -127,7 +127,9 @@ def lasso_path(
 ) -> LassoPath:
     """Regress each stock on all the others, at every penalty down to the smallest given.
 
-    Stock i minimises ``RSS / (2T) + penalty * sum(abs(b))`` over standardised predictors.
+    Stock i minimises ``RSS / (2T) + penalty * sum(abs(b))`` over standardised predictors. This is
+    the neighbourhood selection of Meinshausen and Bühlmann (2006), with the LASSO of Tibshirani
+    (1996), solved by the homotopy of Osborne et al. (2000).
 
     Parameters
     ----------
@@ -168,9 +170,11 @@ def lasso_network(
 ) -> SignedNetwork:
     """The signed, directed network at one penalty, or of a wanted size.
 
-    Give at most one of ``penalty``, ``links`` and ``pairs``. With none, the network has
-    2(3N − 6) arrows, as paper 1's does, or all that the data allow if those are fewer. Where
-    links enter together and skip the number asked for, it has the next size above.
+    Give at most one of ``penalty``, ``links`` and ``pairs``. With none, the network has 2(3N − 6)
+    arrows, as paper 1's does, or all that the data allow if those are fewer. Where links enter
+    together and skip the number asked for, it has the next size above. The method is the
+    neighbourhood selection of Meinshausen and Bühlmann (2006). Chen et al. (2022) keep its signs
+    and directions.
 
     Parameters
     ----------

@@ -27,8 +27,9 @@ from stocknet_utils.networks.filtered import (
 def pmfg(corr: Data) -> nx.Graph:
     """Planar maximally filtered graph: the strongest links that can be drawn without a crossing.
 
-    Pairs are taken in order of falling correlation, and each is kept if the graph stays planar.
-    Of two equal pairs, the first in the upper triangle, read row by row, goes first.
+    Pairs are taken in order of falling correlation, and each is kept if the graph stays planar. Of
+    two equal pairs, the first in the upper triangle, read row by row, goes first. It is due to
+    Tumminello et al. (2005).
 
     Parameters
     ----------

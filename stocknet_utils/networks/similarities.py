@@ -31,6 +31,9 @@ def similarity(
 ) -> pd.DataFrame:
     """How alike each pair of stocks is: symmetric, in [-1, 1], with ones on the diagonal.
 
+    Partial correlations come from the graphical lasso of Friedman et al. (2008). Denoising follows
+    Laloux et al. (1999), with the edge of Marchenko and Pastur (1967).
+
     Parameters
     ----------
     returns : Panel, DataFrame or array of shape (n_days, n_stocks)

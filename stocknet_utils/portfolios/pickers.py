@@ -65,7 +65,8 @@ class SelectByCentrality(_Picker):
     """Keep the most central, or the most peripheral, stocks of a network.
 
     The score is :func:`~stocknet_utils.structure.centrality.centrality_score`. Of two stocks that
-    tie, the one that correlates more with the rest of the market counts as the more central.
+    tie, the one that correlates more with the rest of the market counts as the more central. Pozzi
+    et al. (2013) propose peripheral portfolios.
 
     Parameters
     ----------

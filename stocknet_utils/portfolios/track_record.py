@@ -70,12 +70,13 @@ def compare_strategies(
 ) -> pd.DataFrame:
     """Test differences in Sharpe ratio and volatility by a paired block bootstrap.
 
-    Each draw takes the same blocks of rows from every strategy, which keeps both their
-    correlation and their turbulent spells. It measures each difference in that draw's own
-    standard errors, without which fat tails give too many findings (Ledoit and Wolf, 2008). The
-    correction for the number of pairs sets each difference against the largest that chance gave to
-    any pair in a draw. Each measure is corrected apart, so ``level`` is, in long samples, the
-    chance of even one false finding on that measure. The fewer the pairs, the more the test sees.
+    Each draw takes the same blocks of rows from every strategy, which keeps both their correlation
+    and their turbulent spells. It measures each difference in that draw's own standard errors,
+    without which fat tails give too many findings (Ledoit and Wolf, 2008). The correction for the
+    number of pairs sets each difference against the largest that chance gave to any pair in a draw.
+    Each measure is corrected apart, so ``level`` is, in long samples, the chance of even one false
+    finding on that measure. The fewer the pairs, the more the test sees. The correction is that of
+    Westfall and Young (1993).
 
     Parameters
     ----------

@@ -13,6 +13,8 @@ from stocknet_utils.structure.signs import Signs, sign_matrix
 def triangle_balance(signs: Signs) -> float:
     """Share of triangles with an even number of negative links; NaN if there is no triangle.
 
+    Balance is that of Heider (1946) and of Cartwright and Harary (1956).
+
     Parameters
     ----------
     signs : SignedNetwork, networkx.Graph or array of shape (n_stocks, n_stocks)
@@ -33,9 +35,10 @@ def triangle_balance(signs: Signs) -> float:
 def walk_balance(signs: Signs) -> float:
     """Balance of the closed walks of every length: ``trace exp(B) / trace exp(|B|)``.
 
-    A walk of k steps that ends where it began counts 1/k!, with the product of its signs above
-    the line and without it below. The result lies in (0, 1], and is 1 exactly when the network is
+    A walk of k steps that ends where it began counts 1/k!, with the product of its signs above the
+    line and without it below. The result lies in (0, 1], and is 1 exactly when the network is
     balanced. It falls as a network gets denser, so compare it only between networks of like size.
+    The measure is that of Estrada and Benzi (2014).
 
     Parameters
     ----------
@@ -64,8 +67,8 @@ def frustration_index(
 ) -> Frustration:
     """The fewest links whose removal leaves the network balanced, or proven bounds on it.
 
-    Annealing finds a good split into two camps, which gives the upper bound. Negative cycles
-    that share no link give the lower one.
+    Annealing finds a good split into two camps, which gives the upper bound. Negative cycles that
+    share no link give the lower one. See Aref and Wilson (2019).
 
     Parameters
     ----------

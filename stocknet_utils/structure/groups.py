@@ -88,8 +88,9 @@ def chance_purity(labels: pd.Series) -> float:
 def communities(graph: Network, *, resolution: float = 1.0, seed: int = 0) -> pd.Series:
     """Split the stocks into groups with many positive links inside and few between.
 
-    The method is Louvain's. A negative link ties no two stocks together, so it is left out.
-    Weights and directions are not used.
+    The method is Louvain's. A negative link ties no two stocks together, so it is left out. Weights
+    and directions are not used. See Blondel et al. (2008), and Newman and Girvan (2004) for the
+    modularity that it raises.
 
     Parameters
     ----------

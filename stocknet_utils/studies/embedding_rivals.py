@@ -43,6 +43,8 @@ _LIGHT = 0.01  # the weight of a link that is there only to keep a stock in the 
 class ByWard:
     """A method whose rows :func:`score_methods` clusters by Ward's rule on their correlations.
 
+    See Ward (1963).
+
     Parameters
     ----------
     method : callable
