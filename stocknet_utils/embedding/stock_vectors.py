@@ -2,19 +2,18 @@
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, sparse
+from scipy import sparse
 
 from stocknet_utils.common.inputs import Data, as_returns, checked_count, standardise, stocks_of
 from stocknet_utils.common.threads import one_thread
 from stocknet_utils.embedding.diffusion import diffusion_vectors
 from stocknet_utils.embedding.vectors import Embedding
-from stocknet_utils.networks.transforms import remove_market
+from stocknet_utils.networks.transforms import damp_factors, leading_series, remove_market
 
 # Chosen on the S&P 500 of 2003 to 2007 and 2013 to 2018, and on nothing else. Chapter 14 counts
 # the looks at other data, so a change here must be counted there.
 NEIGHBOURS = 40
 STYLES = 2
-DAMPED = 4
 STEPS = 8
 DIM = 64
 _STOCKS_A_STYLE, _ROWS_A_STYLE = 100, 10  # with fewer, a style cannot be told from an industry
@@ -58,7 +57,7 @@ def embed_stocks(returns: Data, *, dim: int = DIM, seed: int = 0) -> Embedding:
 
 def prepare_returns(returns: pd.DataFrame) -> pd.DataFrame:
     """Remove the market, take ranks, remove the styles, and damp the strongest factors left."""
-    return damp(remove_styles(ranks(remove_market(returns))))
+    return damp_factors(remove_styles(ranks(remove_market(returns))))
 
 
 def ranks(returns: pd.DataFrame) -> pd.DataFrame:
@@ -75,19 +74,10 @@ def remove_styles(returns: pd.DataFrame) -> pd.DataFrame:
     values = standardise(returns)[0]
     n_rows, n_stocks = values.shape
     if n_styles := min(STYLES, n_stocks // _STOCKS_A_STYLE, n_rows // _ROWS_A_STYLE):
-        weights = link_weights(damp(returns))
+        weights = link_weights(damp_factors(returns))
         gaps = values - values @ weights / weights.sum(axis=0)
-        styles = _leading_series(gaps, n_styles)[1]
+        styles = leading_series(gaps, n_styles)[1]
         values = values - styles @ (styles.T @ values)
-    return pd.DataFrame(values, returns.index, returns.columns)
-
-
-def damp(returns: pd.DataFrame) -> pd.DataFrame:
-    """:func:`damp_factors`, from the few components that it changes in place of all."""
-    values = standardise(returns)[0]
-    squares, series = _leading_series(values, min(DAMPED, min(values.shape) // 4) + 1)
-    squares = squares.clip(min=np.finfo(float).tiny)
-    values -= series * (1 - (squares[-1] / squares) ** 0.25) @ (series.T @ values)
     return pd.DataFrame(values, returns.index, returns.columns)
 
 
@@ -135,12 +125,3 @@ def as_arrows(partners: np.ndarray, weights: np.ndarray) -> sparse.csr_array:
     n_stocks, n = partners.shape
     ends = np.repeat(np.arange(n_stocks), n), partners.ravel()
     return sparse.csr_array((weights.ravel(), ends), shape=(n_stocks, n_stocks))
-
-
-def _leading_series(values: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
-    """The ``n`` largest squared singular values and their left vectors, largest first."""
-    wide = len(values) <= values.shape[1]
-    gram = values @ values.T if wide else values.T @ values
-    squares, vectors = linalg.eigh(gram, subset_by_index=[len(gram) - n, len(gram) - 1])
-    vectors = vectors[:, ::-1]
-    return squares[::-1], vectors if wide else np.linalg.qr(values @ vectors)[0]

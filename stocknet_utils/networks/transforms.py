@@ -124,10 +124,12 @@ def damp_factors(returns: Data, n_factors: int = 4) -> pd.DataFrame:
     DataFrame of shape (n_days, n_stocks)
     """
     returns = as_returns(returns)
-    left, strengths, right = np.linalg.svd(standardise(returns)[0], full_matrices=False)
-    n_factors = min(n_factors, len(strengths) // 4)
-    strengths[:n_factors] = np.sqrt(strengths[:n_factors] * strengths[n_factors])
-    return pd.DataFrame(left * strengths @ right, returns.index, returns.columns)
+    values = standardise(returns)[0]
+    n_factors = min(checked_count("n_factors", n_factors, least=0), min(values.shape) // 4)
+    squares, series = leading_series(values, n_factors + 1)
+    squares = squares.clip(min=np.finfo(float).tiny)
+    values -= series * (1 - (squares[-1] / squares) ** 0.25) @ (series.T @ values)
+    return pd.DataFrame(values, returns.index, returns.columns)
 
 
 def _series(returns: pd.DataFrame, standardised: np.ndarray, factors: Factors) -> pd.DataFrame:
@@ -157,13 +159,18 @@ def _series(returns: pd.DataFrame, standardised: np.ndarray, factors: Factors) -
 
 
 def _components(standardised: np.ndarray, count: int) -> np.ndarray:
-    """The leading components, from whichever of the two products is smaller."""
+    """The leading components, each with a variance of 1 and the sign of most stocks."""
     if not count:
         return standardised[:, :0]
-    wide = len(standardised) < standardised.shape[1]
-    product = standardised @ standardised.T if wide else standardised.T @ standardised
-    leading = [len(product) - count, len(product) - 1]
-    vectors = linalg.eigh(product, subset_by_index=leading)[1][:, ::-1]
-    series = vectors if wide else standardised @ vectors
+    series = leading_series(standardised, count)[1]
     signs = np.where(np.sign(series.T @ standardised).sum(axis=1) < 0, -1, 1)
     return series * signs / series.std(axis=0)
+
+
+def leading_series(values: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
+    """The ``n`` largest squared singular values and their left vectors, largest first."""
+    wide = len(values) <= values.shape[1]
+    gram = values @ values.T if wide else values.T @ values
+    squares, vectors = linalg.eigh(gram, subset_by_index=[len(gram) - n, len(gram) - 1])
+    vectors = vectors[:, ::-1]
+    return squares[::-1], vectors if wide else np.linalg.qr(values @ vectors)[0]

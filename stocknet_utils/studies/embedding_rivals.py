@@ -24,7 +24,7 @@ from stocknet_utils.embedding.vectors import as_vectors
 from stocknet_utils.networks._elastic import elastic_net
 from stocknet_utils.networks.correlations import correlation, correlation_array
 from stocknet_utils.networks.lasso import lasso_network
-from stocknet_utils.networks.transforms import normal_scores, remove_market
+from stocknet_utils.networks.transforms import damp_factors, normal_scores, remove_market
 
 Transform = Callable[[pd.DataFrame], pd.DataFrame]
 Method = Callable[[pd.DataFrame, int], pd.DataFrame]
@@ -215,7 +215,7 @@ def _without(step: Transform) -> Method:
 
 
 _SCORES_LESS_MARKET = (normal_scores, remove_market)
-_CLEANING = (remove_market, recipe.ranks, recipe.remove_styles, recipe.damp)
+_CLEANING = (remove_market, recipe.ranks, recipe.remove_styles, damp_factors)
 _GRAPHS = {
     "MST": _tree_weights,
     "LASSO": _lasso_weights,
@@ -250,7 +250,7 @@ ABLATIONS: dict[str, Method] = {
     "Market left in": _without(remove_market),
     "No ranks": _without(recipe.ranks),
     "Styles left in": _without(recipe.remove_styles),
-    "No damping of factors": _without(recipe.damp),
+    "No damping of factors": _without(damp_factors),
     "No cleaning at all": partial(_variant, transforms=()),
     **{f"{name} as the graph": partial(_variant, graph=graph) for name, graph in _GRAPHS.items()},
     "Negative links kept": partial(

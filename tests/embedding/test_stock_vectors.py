@@ -85,6 +85,9 @@ def test_transforms(returns):
 
 
 @pytest.mark.parametrize("shape", [(199, 60), (30, 60), (199, 9), (3, 60)])
-def test_the_quick_damping_is_damp_factors(returns, shape):
+def test_damping_equals_that_by_a_full_decomposition(returns, shape):
     part = returns.iloc[: shape[0], : shape[1]]
-    np.testing.assert_allclose(recipe.damp(part), damp_factors(part), atol=1e-9)
+    left, strengths, right = np.linalg.svd((part - part.mean()) / part.std(ddof=0), False)
+    n = min(4, min(part.shape) // 4)
+    strengths[:n] = np.sqrt(strengths[:n] * strengths[n])
+    np.testing.assert_allclose(damp_factors(part), left * strengths @ right, atol=1e-9)
