@@ -10,6 +10,7 @@ import re
 from collections.abc import Mapping, MutableMapping
 from functools import cached_property
 from inspect import cleandoc
+from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -84,6 +85,7 @@ class Chapter:
         self._number = chapter_numbers(read_yaml(book_root() / "_toc.yml")).get(name)
         self._numbered: dict[str, list[str]] = {"Figure": [], "Table": [], "Explorer": []}
         self._scores: dict[str, pd.DataFrame] = {}
+        self._recorded: dict[str, float | None] = {}
         use_style()
         use_scheduler(self.params.scheduler)
         self._data = self.history if history else self.panel
@@ -129,6 +131,17 @@ class Chapter:
     def headline(self, markdown: str) -> None:
         """Record the chapter's finding for the front page."""
         _show("headline", {"text/html": ""}, text=markdown)
+
+    def record(self, named: Mapping[str, Any] | None = None, /, **figures: Any) -> None:
+        """Save the main figures as ``figures.csv``, which ``stocknet sweep`` collects.
+
+        Give numbers, or ``None`` or NaN where the data lack one, under names that are true at any
+        parameters. Yes and no count as 1 and 0. A second call adds to the first.
+        """
+        for name, value in (dict({} if named is None else named) | figures).items():
+            self._recorded[str(name)] = _number(name, value)
+        values = pd.Series(self._recorded, dtype=object)  # so that counts stay whole
+        self.save(values.rename_axis("figure").to_frame("value"), "figures")
 
     def figure(self, figure: Figure, name: str, *, caption: str, alt: str) -> None:
         """Show a figure with its number and caption, and save it as PDF."""
@@ -263,6 +276,16 @@ class Chapter:
 
 def _show(kind: str, bundle: dict[str, str], **details: str) -> None:
     display(bundle, metadata={"stocknet": {"kind": kind, **details}}, raw=True)
+
+
+def _number(name: str, value: Any) -> float | None:
+    if isinstance(value, Integral | np.bool_):
+        return int(value)
+    if value is None or value is pd.NA:
+        return None
+    if not isinstance(value, Real):
+        raise InputError(f"the figure {name!r} must be a number, not {type(value).__name__}")
+    return float(value) if np.isfinite(float(value)) else None
 
 
 def _same(answer: Any, expected: Any, tolerance: float) -> bool:

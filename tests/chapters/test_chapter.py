@@ -1,6 +1,7 @@
 import html
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
@@ -37,6 +38,16 @@ def test_a_misspelt_papermill_parameter_fails_and_a_declared_one_does_not():
 )
 def test_verdicts(claim, ours, expected):
     assert scorecard.compare({claim: ours})["verdict"][0] == expected
+
+
+def test_recorded_figures_are_saved_as_numbers(tmp_path):
+    chapter = Chapter("similarity", {"results": tmp_path})
+    chapter.record({"links": np.int64(12), "=share": 0.25}, passes=np.True_, lacking=None)
+    chapter.record(pd.Series({"ratio": np.inf, "mean": np.nan}), links=13)
+    lines = (tmp_path / "similarity/figures.csv").read_text().splitlines()
+    assert " ".join(lines) == "figure,value links,13 '=share,0.25 passes,1 lacking, ratio, mean,"
+    with pytest.raises(InputError, match="'hub' must be a number"):
+        chapter.record(hub="JPM")
 
 
 def test_the_other_period_never_overlaps():
