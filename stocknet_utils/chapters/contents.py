@@ -12,10 +12,15 @@ from stocknet_utils.common.errors import InputError
 PARTS = ("_config.yml", "_toc.yml", "book", "notebooks")
 
 
+def package_root() -> Path:
+    """The sources that came with the package: inside it once installed, else the checkout."""
+    package = Path(__file__).resolve().parent.parent
+    return package / "_sources" if (package / "_sources").is_dir() else package.parent
+
+
 def book_root(folder: Path | None = None) -> Path:
     """The sources in ``folder``; else those around the working folder; else the package's own."""
-    package = Path(__file__).resolve().parent.parent
-    around = [Path.cwd(), *Path.cwd().parents, package / "_sources", package.parent]
+    around = [Path.cwd(), *Path.cwd().parents, package_root()]
     for root in [folder.resolve()] if folder else around:
         whole = all((root / part).exists() for part in PARTS)
         if whole and "stocknet" in read_yaml(root / "_config.yml"):  # not just any Jupyter Book
