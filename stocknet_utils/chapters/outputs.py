@@ -91,8 +91,9 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
     """Save a table so that a spreadsheet takes no text in it for a formula."""
     keep_index = not isinstance(frame.index, pd.RangeIndex)
     safe = frame.rename(index=_no_formula, columns=_no_formula)
+    escape = np.frompyfunc(_no_formula, 1, 1)  # unlike map, it leaves a count among shares whole
     safe = safe.apply(
-        lambda column: column if column.dtype.kind != "O" else column.map(_no_formula)
+        lambda column: column if column.dtype.kind != "O" else escape(column.astype(object))
     )
     # The byte-order mark is what makes Excel read UTF-8.
     ascii_only = (text := safe.to_csv(index=keep_index, lineterminator="\n")).isascii()
