@@ -12,6 +12,7 @@ dependencies:
   - pandas
   - papermill
   - scikit-learn
+  - statsmodels
   - pip
   - pip:
       - --editable .  # the package, and its smaller dependencies

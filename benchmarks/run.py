@@ -7,7 +7,17 @@ from itertools import groupby
 import pandas as pd
 from harness import Row
 
-BENCHMARKS = ("lasso", "embedding", "pmfg", "spillovers", "portfolios", "reading", "sizes", "book")
+BENCHMARKS = (
+    "lasso",
+    "embedding",
+    "pmfg",
+    "spillovers",
+    "portfolios",
+    "reading",
+    "sizes",
+    "book",
+    "calibration",
+)
 
 
 def print_table(rows: list[Row]) -> None:
@@ -21,12 +31,11 @@ def print_table(rows: list[Row]) -> None:
             print(f"| {title} | {row.program} | {row.seconds:.3g} | {ratio} | {row.check} |")
 
 
-def print_grid(seconds: pd.DataFrame) -> None:
-    print(
-        f"| {seconds.index.name} | {' | '.join(seconds)} |\n| --- |{' ---: |' * seconds.shape[1]}"
-    )
-    for name, row in seconds.iterrows():
-        print(f"| {name} | {' | '.join(f'{value:.2g}' for value in row)} |")
+def print_grid(grid: pd.DataFrame) -> None:
+    print(f"| {grid.index.name} | {' | '.join(grid)} |\n| --- |{' ---: |' * grid.shape[1]}")
+    for name, row in grid.iterrows():
+        cells = (value if isinstance(value, str) else f"{value:.2g}" for value in row)
+        print(f"| {name} | {' | '.join(cells)} |")
 
 
 if __name__ == "__main__":

@@ -118,10 +118,12 @@ from .studies import RollingNetworks as RollingNetworks
 from .studies import RollingSpillovers as RollingSpillovers
 from .studies import Tuning as Tuning
 from .studies import balance_test as balance_test
+from .studies import cointegration_test as cointegration_test
 from .studies import compare_measures as compare_measures
 from .studies import compare_networks as compare_networks
 from .studies import crisis_test as crisis_test
 from .studies import direction_study as direction_study
+from .studies import engle_granger as engle_granger
 from .studies import hub_ranks as hub_ranks
 from .studies import lead_forecasts as lead_forecasts
 from .studies import lead_study as lead_study

@@ -68,7 +68,10 @@ def linked_pairs(n_pairs, size=0.5):
 
 
 def cointegrated_pairs(n_pairs, half_life=5):
-    """The same pairs, tied together: the gap between them closes with this half-life in days."""
+    """The same pairs, tied together: the gap between them closes with this half-life in days.
+
+    "shared volatility" rescales each day's change in the gap, which loosens the tie.
+    """
 
     def plant(returns, rng):
         gaps = lfilter(
@@ -80,13 +83,13 @@ def cointegrated_pairs(n_pairs, half_life=5):
     return plant
 
 
-def crises(*spells, size=1.5):
-    """On each slice of rows, every stock follows the first, whose moves grow by this factor."""
+def crises(*spells, size=2):
+    """On each slice of rows, half the stocks follow the first, whose moves grow by `size`."""
 
     def plant(returns, _):
         for rows in spells:
             returns[rows, 0] *= size
-            returns[rows, 1:] += returns[rows, :1]
+            returns[rows, 1::2] += returns[rows, :1]
 
     return plant
 

@@ -165,6 +165,8 @@ class Parameters(BaseModel):
     """Rows in a rolling window."""
     step: int | None = Field(None, ge=1, le=MAX_DATES)
     """Rows from one window, or one rebalancing, to the next."""
+    event: str | None = None
+    """The middle of a crisis, such as 2020-03-16; else the data set's, or the wildest spell."""
     holdings: int | None = Field(None, ge=2, le=MAX_STOCKS)
     """Stocks in a portfolio."""
     cost: float = Field(10.0, ge=0, le=1000)
@@ -190,6 +192,14 @@ class Parameters(BaseModel):
             return None
         period = as_period(value, "it")
         return str(period.asfreq("D", "start" if "start" in str(info.field_name) else "end"))
+
+    @field_validator("event", mode="before")
+    @classmethod
+    def _middle_day(cls, value: Any) -> str | None:
+        if value is None:
+            return None
+        period = as_period(value, "it")
+        return f"{period.start_time + (period.end_time - period.start_time) / 2:%Y-%m-%d}"
 
     @field_validator("columns")
     @classmethod

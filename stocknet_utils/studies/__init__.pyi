@@ -1,5 +1,7 @@
 from .balance_null import BalanceTest as BalanceTest
 from .balance_null import balance_test as balance_test
+from .cointegration import cointegration_test as cointegration_test
+from .cointegration import engle_granger as engle_granger
 from .crisis import CrisisTest as CrisisTest
 from .crisis import crisis_test as crisis_test
 from .difference import NetworkDifference as NetworkDifference

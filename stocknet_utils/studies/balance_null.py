@@ -76,6 +76,10 @@ class BalanceTest(Result):
 def balance_test(signs: Signs, *, draws: int = 200, seed: int = 0, jobs: int = 1) -> BalanceTest:
     """Ask whether the negative links lie where they keep the network balanced.
 
+    This tests the signs, and not whether stocks are linked. Signs that come from correlations are
+    balanced by geometry, so the network of unrelated stocks beats its shuffled signs too. For
+    evidence about a market, use the balanced triangles of :func:`null_test`.
+
     Parameters
     ----------
     signs : SignedNetwork, networkx.Graph or array of shape (n_stocks, n_stocks)

@@ -12,6 +12,7 @@ from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.common.results import Result
 from stocknet_utils.data.panel import History, Panel
 from stocknet_utils.data.windows import (
+    MIN_STOCKS,
     ShortHistoryError,
     as_history,
     rows_in,
@@ -22,7 +23,7 @@ from stocknet_utils.data.windows import (
 from stocknet_utils.networks.correlations import correlation
 from stocknet_utils.networks.filtered import mst
 from stocknet_utils.networks.transforms import remove_market
-from stocknet_utils.studies.rolling import market_volatility, tree_measures
+from stocknet_utils.studies.rolling import market_volatility, seniority, tree_measures
 
 CONCENTRATED = {"tree_length": -1, "hub_share": 1, "tree_steps": -1}
 """The way in which each measure moves when a tree concentrates."""
@@ -44,6 +45,7 @@ class CrisisTest(Result):
         Returns and stocks in every spell.
     spells : DataFrame
         The ``volatility`` and the tree's measures, by ``series`` and each spell's last ``date``.
+        The volatility comes from every other return, and the tree from the rest.
     verdicts : DataFrame
         By ``series`` and ``measure``: the columns of :func:`judge_spells`.
     crisis_tree, usual_tree : networkx.Graph
@@ -87,12 +89,17 @@ def crisis_test(
     half as many as the crisis is left out. The test runs on the returns, and again with the market
     removed from them.
 
+    A few large market moves make a spell volatile and its correlations high at once, even in a
+    market that never changes. So alternate returns are dealt into two halves: one measures the
+    volatility and finds the crisis, and the other builds the trees.
+
     Parameters
     ----------
     history : History
     around : date, optional
         The middle of the crisis. By default that of ``history.crisis``, if the data hold it, and
-        otherwise the spell in which the market's mean return varies most.
+        otherwise the spell in which the market's mean return varies most. Take the date from the
+        news: one picked from a chart of these trees makes ``p`` too small.
     span : int, optional
         Returns in a spell. By default two months' or the named crisis's, and at least 20.
     jobs : int
@@ -121,8 +128,8 @@ def crisis_test(
 
     sizes = {}
     for end in range(span + crisis % span, len(dates), span):
-        if panel := window_at(history, end, span):
-            sizes[end] = len(panel.stocks)
+        if halves := _halves(history, end, span):
+            sizes[end] = halves[0].shape[1]
     if crisis not in sizes:
         raise ShortHistoryError(
             f"Too few stocks trade throughout the crisis that ends {dates[crisis]:%Y-%m-%d}."
@@ -131,9 +138,8 @@ def crisis_test(
     if len(ends) < MIN_SPELLS:
         raise too_few_stocks(purpose, MIN_SPELLS)
     n_stocks = min(sizes[end] for end in ends)
-    listed_since = pd.Series(history.traded.to_numpy().argmax(axis=0), history.prices.columns)
 
-    shared = (history, span, listed_since, n_stocks)
+    shared = (history, span, seniority(history), n_stocks)
     measured = map_seeded(_measure_spell, shared, ends, jobs=jobs, label="Spells")
     spells = {
         series: pd.DataFrame([spell[series] for spell in measured], dates[ends])
@@ -150,8 +156,8 @@ def crisis_test(
         n_stocks=n_stocks,
         spells=pd.concat(spells, names=["series", "date"]),
         verdicts=pd.concat(verdicts, names=["series", "measure"]),
-        crisis_tree=mst(correlation(_spell_returns(shared, crisis))),
-        usual_tree=mst(correlation(_spell_returns(shared, usual))),
+        crisis_tree=mst(correlation(_spell_returns(shared, crisis)[1])),
+        usual_tree=mst(correlation(_spell_returns(shared, usual)[1])),
         usual_end=dates[usual],
     )
 
@@ -160,7 +166,8 @@ def judge_spells(spells: pd.DataFrame, crisis: Any) -> pd.DataFrame:
     """Two one-sided tests of each measure, both corrected for looking at three.
 
     Both move the label, not the data, so they allow for spells that resemble their neighbours.
-    They assume that the market has no trend over the whole history.
+    They assume that the market has no trend over the whole history, and that the volatility and
+    the measures come from different returns.
 
     Parameters
     ----------
@@ -237,26 +244,40 @@ def _named_rows(history: History, around: Any) -> range:
 
 
 def _most_turbulent(history: History, span: int) -> int:
-    """The last row of the spell in which the mean return varies most."""
+    """The last row of the spell in which the mean return varies most, on the odd rows."""
     listed = history.returns.count(axis=1)
     # The mean of a handful of stocks varies widely in any market.
     market = history.returns.mean(axis=1).where(2 * listed >= listed.median())
-    return int(market.rolling(span).std().fillna(-1).argmax()) + 1
+    market.iloc[1::2] = np.nan  # the first return is that of row 1
+    volatility = market.rolling(span, min_periods=span // 2).std().iloc[span - 1 :]
+    return int(volatility.fillna(-1).argmax()) + span
 
 
-def _spell_returns(shared: tuple[History, int, pd.Series, int], end: int) -> pd.DataFrame:
-    history, span, listed_since, n_stocks = shared
+def _halves(history: History, end: int, span: int) -> tuple[pd.DataFrame, pd.DataFrame] | None:
+    """A spell's returns on the history's odd rows, and on its even rows; None if too few stocks."""
     panel = window_at(history, end, span)
-    assert panel is not None
-    return panel.returns[listed_since[panel.returns.columns].nsmallest(n_stocks).index]
+    if panel is None:
+        return None
+    first_odd = (end - span) % 2
+    odd, even = (panel.returns.iloc[k::2].iloc[: span // 2] for k in (first_odd, 1 - first_odd))
+    moving = np.ptp(even.to_numpy(), axis=0) > 1e-9
+    return (odd.loc[:, moving], even.loc[:, moving]) if moving.sum() >= MIN_STOCKS else None
+
+
+def _spell_returns(shared: tuple[History, int, pd.Series, int], end: int) -> list[pd.DataFrame]:
+    history, span, ranks, n_stocks = shared
+    halves = _halves(history, end, span)
+    assert halves is not None
+    kept = ranks[halves[0].columns].nsmallest(n_stocks).index
+    return [half[kept] for half in halves]
 
 
 def _measure_spell(
     shared: tuple[History, int, pd.Series, int], end: int, _: object
 ) -> dict[str, dict[str, float]]:
-    returns = _spell_returns(shared, end)
-    volatility = market_volatility(returns, shared[0].rows_per_year)
+    odd, even = _spell_returns(shared, end)
+    volatility = market_volatility(odd, shared[0].rows_per_year)
     return {
         name: {"volatility": volatility, **tree_measures(mst(correlation(series)))}
-        for name, series in zip(SERIES, (returns, remove_market(returns)), strict=True)
+        for name, series in zip(SERIES, (even, remove_market(even)), strict=True)
     }

@@ -1,8 +1,8 @@
 """Set a network's statistics beside those that markets with no links between stocks give."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,7 @@ from stocknet_utils.common.results import Result
 from stocknet_utils.data.market import log_returns
 from stocknet_utils.networks.correlations import correlation_array
 from stocknet_utils.networks.lasso import Scaling, lasso_network
+from stocknet_utils.networks.signed import SignedNetwork
 from stocknet_utils.structure.cliques import count_triangles
 from stocknet_utils.structure.consistency import sign_consistency
 from stocknet_utils.structure.groups import sector_purity
@@ -39,6 +40,7 @@ STATISTICS = (
     "balanced triangles",
     "links within a sector",
 )
+Measure = Callable[[pd.DataFrame], dict[str, float]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +140,8 @@ def null_prices(
         ``"shuffled"`` puts each stock's log returns in an order of its own, which keeps its
         drift and so its last price. ``"walks"`` draws independent normal log returns with mean
         zero. ``"market"`` keeps each stock's drift and its regression on the market, and
-        shuffles only the residuals.
+        gives each residual a random sign (a wild bootstrap). Every residual stays on its date, so
+        this null alone keeps the calm and stormy spells that stocks share.
     seed : int or numpy.random.Generator
 
     Returns
@@ -157,6 +160,17 @@ def null_prices(
     return pd.DataFrame(levels, prices.index, prices.columns)
 
 
+def market_only(returns: pd.DataFrame, flipped: NDArray[np.bool_]) -> pd.DataFrame:
+    """The returns of the "market" null, given which residuals change their sign."""
+    return pd.DataFrame(_OneFactor.of(returns).draw(flipped), returns.index, returns.columns)
+
+
+def informative_balance(network: SignedNetwork) -> float:
+    """The share of balanced triangles; NaN if none has a negative link, and so could fail."""
+    triangles = count_triangles(network.signs)
+    return triangles.balanced_share if triangles.total > triangles.all_positive else np.nan
+
+
 def network_statistics(
     data: pd.DataFrame,
     *,
@@ -168,7 +182,8 @@ def network_statistics(
 
     They are shares of all pairs (negative correlations), of directed links (negative links), of
     linked pairs (sign consistency, links within a sector), of the MST's links and of triangles.
-    A share of nothing is NaN, and the sector share is absent without `sectors`.
+    A share of nothing is NaN, and so is balance where no triangle has a negative link. The sector
+    share is absent without `sectors`.
 
     Examples
     --------
@@ -183,7 +198,7 @@ def network_statistics(
         np.mean(network.matrix.data < 0) if network.n_links else np.nan,
         sign_consistency(network, corr).consistent_share,
         mst_overlap(network, corr).share,
-        count_triangles(network.signs).balanced_share,
+        informative_balance(network),
     ]
     if sectors is not None:
         values.append(sector_purity(network, sectors))
@@ -204,7 +219,9 @@ def null_test(
     """Run null markets through the whole estimator, on price levels and on returns.
 
     The penalty is chosen afresh in every draw to give the same number of links, as paper 1
-    chooses it, so the statistics compare networks of one size.
+    chooses it, so the statistics compare networks of one size. Balance is undefined in a network
+    where no triangle has a negative link. The guide's page on calibration gives the false alarms
+    and the power of each null.
 
     Parameters
     ----------
@@ -238,26 +255,42 @@ def null_test(
         sectors = prices
     prices = as_prices(prices)
     sectors = as_sectors(sectors, prices.columns)
-    _check_nulls(nulls)
     if not scalings or not set(scalings) <= set(SCALINGS):
         raise InputError(f"scalings takes the series 'levels' and 'returns', not {list(scalings)}.")
-    checked_count("draws", draws, least=2)
-    market = _NullMarket.of(prices)
     if sectors is not None:
         sectors = sectors.reindex(prices.columns)
-    fit = _Fit(prices.columns, dict(scalings), links, sectors)
-    observed = fit.measure({"levels": prices.to_numpy(float), "returns": market.returns})
+    measures: dict[str, Measure] = {
+        series: partial(network_statistics, links=links, scaling=scaling, sectors=sectors)
+        for series, scaling in scalings.items()
+    }
+    return against_nulls(prices, measures, nulls, draws=draws, seed=seed, jobs=jobs)
+
+
+def against_nulls(
+    prices: pd.DataFrame,
+    measures: Mapping[str, Measure],
+    nulls: Sequence[str],
+    *,
+    draws: int,
+    seed: int,
+    jobs: int,
+) -> NullTest:
+    """Measure the "levels" or "returns" of the data, and of each null market in the same way."""
+    _check_nulls(nulls)
+    checked_count("draws", draws, least=2)
+    market = _NullMarket.of(prices)
+    real = {"levels": prices.to_numpy(float), "returns": market.factor.returns}
+    observed = _measured(real, measures, prices.columns)
 
     tasks = [null for null in nulls for _ in range(draws)]
-    results = map_seeded(
-        _one_draw, (market, fit), tasks, seed=seed, jobs=jobs, label="Null markets"
-    )
+    shared = market, measures, prices.columns
+    results = map_seeded(_one_draw, shared, tasks, seed=seed, jobs=jobs, label="Null markets")
     rows = pd.MultiIndex.from_product(
-        [list(scalings), list(nulls), range(draws)], names=["series", "null", "draw"]
+        [list(measures), list(nulls), range(draws)], names=["series", "null", "draw"]
     )
     return NullTest(
         pd.DataFrame.from_dict(observed, orient="index").rename_axis("series"),
-        pd.DataFrame([result[series] for series in scalings for result in results], rows),
+        pd.DataFrame([result[series] for series in measures for result in results], rows),
     )
 
 
@@ -267,69 +300,73 @@ def _check_nulls(nulls: Sequence[str]) -> None:
 
 
 @dataclass(frozen=True)
-class _Fit:
-    tickers: pd.Index
-    scalings: dict[str, Scaling]
-    links: int | None
-    sectors: pd.Series | None
-
-    def measure(self, series: Mapping[str, NDArray]) -> dict[str, dict[str, float]]:
-        return {
-            name: network_statistics(
-                pd.DataFrame(series[name], columns=self.tickers, copy=False),
-                links=self.links,
-                scaling=scaling,
-                sectors=self.sectors,
-            )
-            for name, scaling in self.scalings.items()
-        }
-
-
-@dataclass(frozen=True)
-class _NullMarket:
-    first_prices: NDArray
+class _OneFactor:
     returns: NDArray
     deviations: NDArray
     market: NDArray  # of length 1, so that projecting on it is one product
     residuals: NDArray  # of the standardised returns
 
     @classmethod
-    def of(cls, prices: pd.DataFrame) -> "_NullMarket":
-        standardise(prices)  # names a stock with gaps or text
-        returns = log_returns(prices)
+    def of(cls, returns: pd.DataFrame) -> "_OneFactor":
         standardised, deviations = standardise(returns)
         market = standardised.mean(axis=1)
         market /= np.linalg.norm(market) or 1
         residuals = standardised - np.outer(market, market @ standardised)
-        first = prices.iloc[0].to_numpy(float)
-        return cls(first, returns.to_numpy(), deviations, market, residuals)
+        return cls(returns.to_numpy(), deviations, market, residuals)
+
+    def draw(self, flipped: NDArray[np.bool_]) -> NDArray:
+        """Flip residuals, then restore what the regression imposed on the real ones.
+
+        Those have mean zero, are uncorrelated with the market and sum to zero each day. Without
+        the same constraints the draws have noisier betas and higher correlations than the data,
+        and a market that has one factor and nothing else is often rejected.
+        """
+        squares = np.square(self.residuals)
+        by_stock, by_day = squares.sum(axis=0) + 1e-30, squares.sum(axis=1)
+        new = np.where(flipped, -self.residuals, self.residuals)
+        for repeat in range(3):
+            if repeat:  # the constraints flatten the wildest days, so give each its size back
+                new *= np.sqrt(by_day / (np.einsum("ti,ti->t", new, new) + 1e-30))[:, None]
+            new -= new.mean(axis=0)
+            new -= np.outer(self.market, self.market @ new)
+            new -= np.outer(new.sum(axis=1), by_stock / by_stock.sum())
+            new *= np.sqrt(by_stock / (np.einsum("ti,ti->i", new, new) + 1e-30))
+        return self.returns + (new - self.residuals) * self.deviations
+
+
+@dataclass(frozen=True)
+class _NullMarket:
+    first_prices: NDArray
+    factor: _OneFactor
+
+    @classmethod
+    def of(cls, prices: pd.DataFrame) -> "_NullMarket":
+        standardise(prices)  # names a stock with gaps or text
+        return cls(prices.iloc[0].to_numpy(float), _OneFactor.of(log_returns(prices)))
 
     def draw(self, null: str, rng: np.random.Generator) -> dict[str, NDArray]:
+        real = self.factor.returns
         if null == "shuffled":
-            returns = rng.permuted(self.returns, axis=0)
+            returns = rng.permuted(real, axis=0)
         elif null == "walks":
-            returns = rng.standard_normal(self.returns.shape) * self.deviations
+            returns = rng.standard_normal(real.shape) * self.factor.deviations
         else:
-            returns = self.returns + (self._new_residuals(rng) - self.residuals) * self.deviations
+            returns = self.factor.draw(rng.integers(2, size=real.shape, dtype=bool))
         growth = np.vstack([np.zeros_like(self.first_prices), returns.cumsum(axis=0)])
         return {"levels": self.first_prices * np.exp(growth), "returns": returns}
 
-    def _new_residuals(self, rng: np.random.Generator) -> NDArray:
-        """Shuffle the residuals, then restore what the regression imposed on the real ones.
 
-        Those are uncorrelated with the market and sum to zero each day. Without the same
-        constraints the draws have noisier betas and higher correlations than the data, and a
-        market that has one factor and nothing else is often rejected.
-        """
-        residuals = rng.permuted(self.residuals, axis=0)
-        residuals -= np.outer(self.market, self.market @ residuals)
-        squares = np.square(self.residuals).sum(axis=0) + 1e-30
-        residuals -= np.outer(residuals.sum(axis=1), squares / squares.sum())
-        return residuals * np.sqrt(squares / (np.square(residuals).sum(axis=0) + 1e-30))
+def _measured(
+    series: Mapping[str, NDArray], measures: Mapping[str, Measure], tickers: pd.Index
+) -> dict[str, dict[str, float]]:
+    return {
+        name: measure(pd.DataFrame(series[name], columns=tickers, copy=False))
+        for name, measure in measures.items()
+    }
 
 
 def _one_draw(
-    shared: tuple[_NullMarket, _Fit], null: str, rng: np.random.Generator
+    shared: tuple[_NullMarket, Mapping[str, Measure], pd.Index], null: str, rng: np.random.Generator
 ) -> dict[str, dict[str, float]]:
-    market, fit = shared
-    return fit.measure(market.draw(null, rng))
+    market, measures, tickers = shared
+    return _measured(market.draw(null, rng), measures, tickers)

@@ -1,17 +1,20 @@
 """Networks and embeddings of one window after another."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import checked_count
 from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.common.results import Result
 from stocknet_utils.data.panel import History, Panel
 from stocknet_utils.data.windows import (
+    MIN_STOCKS,
     USUAL_MIN_SPAN,
     as_history,
     rows_in,
@@ -27,9 +30,10 @@ from stocknet_utils.networks.lasso import lasso_network
 from stocknet_utils.networks.signed import SignedNetwork, as_undirected
 from stocknet_utils.networks.transforms import remove_market
 from stocknet_utils.structure.centrality import hub_share
-from stocknet_utils.structure.cliques import count_triangles
 from stocknet_utils.structure.groups import chance_purity, sector_purity
-from stocknet_utils.structure.links import count_links
+from stocknet_utils.studies.nulls import informative_balance, market_only
+
+_GRAPHS = ("lasso", "mst", "chance", "mst_chance")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +41,8 @@ class Snapshot:
     """One window: its first and last date, its LASSO ``network`` and its ``tree``.
 
     ``tree`` has a row an MST link, with ``source``, ``target``, ``weight`` and ``distance``.
-    ``network.tickers`` are the window's stocks.
+    ``network.tickers`` are the window's stocks. Both hold them all, whereas ``measures`` are of
+    a fixed number of them.
     """
 
     start: pd.Timestamp
@@ -45,6 +50,8 @@ class Snapshot:
     network: SignedNetwork
     tree: pd.DataFrame
     measures: dict[str, float]
+    _measured: np.ndarray  # among all N tickers, whether each was measured
+    _pairs: dict[str, np.ndarray]  # by kind of graph, its links as i * N + j with i < j
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,6 +67,8 @@ class RollingNetworks(Result):
     span, step : int
     penalty : float
         The same in every window.
+    n_stocks : int
+        The number of stocks on which every window is measured.
     """
 
     snapshots: tuple[Snapshot, ...]
@@ -67,6 +76,7 @@ class RollingNetworks(Result):
     span: int
     step: int
     penalty: float
+    n_stocks: int
     _rows: tuple[int, ...]
 
     @property
@@ -81,15 +91,21 @@ class RollingNetworks(Result):
     def measures(self) -> pd.DataFrame:
         """A row a window, by its last date.
 
-        ``stocks``, the market's yearly ``volatility``; the LASSO network's ``density``,
-        ``negative_share``, ``balance`` (of triangles) and ``sector_share``, with its
-        ``sector_chance``; the MST's :func:`tree_measures` and ``tree_sector_share``; and
+        ``stocks`` counts all the window's stocks. The rest is measured on ``n_stocks`` of them,
+        and is missing where there are fewer: the market's yearly ``volatility``; the LASSO
+        network's ``density``, ``negative_share``, ``balance`` (of triangles, if any has a negative
+        link) and ``sector_share``; the MST's :func:`tree_measures` and ``tree_sector_share``; and
         ``survival`` and ``tree_survival``, the share of links left from the latest window that
         has no return in common with this one.
+
+        ``negative_chance`` and ``survival_chance`` are those of the window's market-only twin.
+        ``sector_chance`` is the share of all pairs that lie within a sector.
         """
         table = pd.DataFrame([snapshot.measures for snapshot in self.snapshots], self.dates)
         kept = self._survival(-(-self.span // self.step))
-        return table.assign(survival=kept["lasso"], tree_survival=kept["mst"])
+        return table.assign(
+            survival=kept["lasso"], tree_survival=kept["mst"], survival_chance=kept["chance"]
+        )
 
     @property
     def dates(self) -> pd.DatetimeIndex:
@@ -105,8 +121,9 @@ class RollingNetworks(Result):
     def survival(self, *, spans: int = 6) -> pd.DataFrame:
         """Mean share of links that are there again, by the rows between two windows.
 
-        Only links between stocks that are in both windows count, in either direction and of either
-        sign. ``chance`` is the share of all pairs that the LASSO links.
+        Only links between stocks that are measured in both windows count, in either direction and
+        of either sign. The columns are ``lasso`` and ``mst``, and for the market-only twins,
+        ``chance`` and ``mst_chance``.
 
         Parameters
         ----------
@@ -117,41 +134,20 @@ class RollingNetworks(Result):
         lags = np.unique(np.geomspace(1, max(farthest, 1), 16).round().astype(int))
         lags = np.union1d(lags, -(-self.span // self.step))
         rows = pd.Index(lags * self.step, name="rows apart")
-        table = pd.DataFrame([self._survival(lag).mean() for lag in lags], rows)
-        sizes = self.measures["stocks"]
-        chance = [len(pairs) for pairs in self._pairs["lasso"]] / (sizes * (sizes - 1) / 2)
-        return table.assign(chance=chance.mean())
-
-    @cached_property
-    def _pairs(self) -> dict[str, list[np.ndarray]]:
-        """Each window's linked pairs, as ``i * N + j`` with ``i < j`` among all N tickers."""
-
-        def codes(links: pd.DataFrame) -> np.ndarray:
-            ends = np.sort(
-                [self.tickers.get_indexer(links[end]) for end in ("source", "target")], 0
-            )
-            return np.unique(ends[0] * len(self.tickers) + ends[1])
-
-        return {
-            "lasso": [codes(snapshot.network.links) for snapshot in self.snapshots],
-            "mst": [codes(snapshot.tree) for snapshot in self.snapshots],
-        }
-
-    @cached_property
-    def _present(self) -> list[np.ndarray]:
-        return [self.tickers.isin(snapshot.network.tickers) for snapshot in self.snapshots]
+        return pd.DataFrame([self._survival(lag).mean() for lag in lags], rows)
 
     def _survival(self, lag: int) -> pd.DataFrame:
         earlier = pd.Index(self._rows).get_indexer(np.array(self._rows) - lag * self.step)
-        shares = np.full((len(earlier), len(self._pairs)), np.nan)
-        for now in np.flatnonzero(earlier >= 0):
-            for column, pairs in enumerate(self._pairs.values()):
-                before = pairs[earlier[now]]
+        shares = np.full((len(earlier), len(_GRAPHS)), np.nan)
+        for row in np.flatnonzero(earlier >= 0):
+            now = self.snapshots[row]
+            for graph, before in self.snapshots[earlier[row]]._pairs.items():
                 first, second = np.divmod(before, len(self.tickers))
-                possible = before[self._present[now][first] & self._present[now][second]]
+                possible = before[now._measured[first] & now._measured[second]]
                 if len(possible):
-                    shares[now, column] = np.isin(possible, pairs[now], assume_unique=True).mean()
-        return pd.DataFrame(shares, self.dates, list(self._pairs))
+                    again = np.isin(possible, now._pairs[graph], assume_unique=True)
+                    shares[row, _GRAPHS.index(graph)] = again.mean()
+        return pd.DataFrame(shares, self.dates, list(_GRAPHS))
 
 
 def rolling_networks(
@@ -161,11 +157,18 @@ def rolling_networks(
     step: int | None = None,
     penalty: float | None = None,
     without_market: bool = False,
+    n_stocks: int | None = None,
+    seed: int = 0,
     jobs: int = 1,
 ) -> RollingNetworks:
     """Fit the LASSO network and the MST to each window of log returns, and measure them.
 
-    Each window has its own stocks, and uses nothing after its last date.
+    Each window has its own stocks, and uses no return after its last date. Density, tree length
+    and the other measures depend on a network's size, so they are taken on the same number of
+    stocks in every window, those listed longest.
+
+    Each window also has a twin from the "market" null of :func:`null_prices`, fitted with as many
+    links. It shows what the market factor alone gives.
 
     Parameters
     ----------
@@ -176,9 +179,14 @@ def rolling_networks(
     step : int, optional
         Rows from one window to the next. By default a month's.
     penalty : float, optional
-        Under standard scaling. By default that of ``lasso_network`` on the first window.
+        Under standard scaling. By default that of ``lasso_network`` on the first window measured.
     without_market : bool
         Remove the market's move from each window's returns first.
+    n_stocks : int, optional
+        The stocks to measure. By default as many as the smallest window has, among those with at
+        least a quarter as many as the median window.
+    seed : int
+        Of the twins.
     jobs : int
 
     Returns
@@ -200,18 +208,27 @@ def rolling_networks(
     purpose = "Following a network through time"
     needed = span + step * -(-span // max(step, 1))
     ends = window_ends(history, span, step, needed=needed, purpose=purpose)
-    opening = (_snapshot((history, span, penalty, without_market), end) for end in ends)
-    first = next(filter(None, opening), None)
-    if first is None:
+    counts = map_seeded(_count_stocks, (history, span), ends, jobs=jobs, label="Windows")
+    sizes = pd.Series(counts, ends).loc[lambda size: size > 0]
+    if len(sizes) < 2:
         raise too_few_stocks(purpose, 2)
-    penalty = first.network.penalty
-    shared = (history, span, penalty, without_market)
-    found = map_seeded(_snapshot, shared, ends, jobs=jobs, label="Windows")
-    kept = {end: snapshot for end, snapshot in zip(ends, found, strict=True) if snapshot}
-    if len(kept) < 2:
-        raise too_few_stocks(purpose, 2)
-    tickers = history.prices.columns
-    return RollingNetworks(tuple(kept.values()), tickers, span, step, penalty, tuple(kept))
+    if n_stocks is None:
+        n_stocks = int(sizes[4 * sizes >= sizes.median()].min())
+    checked_count("n_stocks", n_stocks, least=MIN_STOCKS)
+    if n_stocks > sizes.max():
+        raise InputError(f"n_stocks is {n_stocks:,}, but the largest window has {sizes.max():,}.")
+
+    # One sign for each stock and date, so that twins overlap as their windows do.
+    flipped = np.random.default_rng(seed).integers(2, size=history.prices.shape, dtype=bool)
+    windows = _Windows(history, span, without_market, n_stocks, seniority(history), flipped)
+    if penalty is None:
+        first = windows.sample(windows.panel((sizes >= n_stocks).idxmax()))
+        penalty = lasso_network(windows.prepared(first)).penalty
+    rows = sizes.index.tolist()
+    snapshots = map_seeded(_snapshot, (windows, penalty), rows, jobs=jobs, label="Networks")
+    return RollingNetworks(
+        tuple(snapshots), history.prices.columns, span, step, float(penalty), n_stocks, tuple(rows)
+    )
 
 
 def rolling_embeddings(
@@ -295,31 +312,85 @@ def market_volatility(returns: pd.DataFrame, rows_per_year: float) -> float:
     return float(returns.to_numpy().mean(axis=1).std(ddof=1) * rows_per_year**0.5)
 
 
-def _snapshot(
-    shared: tuple[History, int, float | None, bool], end: int, _: object = None
-) -> Snapshot | None:
-    history, span, penalty, without_market = shared
+def seniority(history: History) -> pd.Series:
+    """Each ticker's rank by its first quote. Ties fall at random, since files are often sorted."""
+    first_rows = history.traded.to_numpy().argmax(axis=0)
+    ties = np.random.default_rng(0).random(len(first_rows))
+    return pd.Series(first_rows + ties, history.prices.columns).rank()
+
+
+@dataclass(frozen=True)
+class _Windows:
+    history: History
+    span: int
+    without_market: bool
+    n_stocks: int
+    ranks: pd.Series
+    flipped: np.ndarray
+
+    def panel(self, end: int) -> Panel:
+        panel = window_at(self.history, end, self.span)
+        assert panel is not None
+        return panel
+
+    def sample(self, panel: Panel) -> pd.DataFrame:
+        return panel.returns.loc[:, self.ranks[panel.returns.columns].rank() <= self.n_stocks]
+
+    def prepared(self, returns: pd.DataFrame) -> pd.DataFrame:
+        return remove_market(returns) if self.without_market else returns
+
+    def fit(self, returns: pd.DataFrame, **size: Any) -> tuple[SignedNetwork, nx.Graph]:
+        returns = self.prepared(returns)
+        return lasso_network(returns, **size), mst(correlation(returns))
+
+    def codes(self, graph: SignedNetwork | nx.Graph) -> np.ndarray:
+        links = graph.links if isinstance(graph, SignedNetwork) else nx.to_pandas_edgelist(graph)
+        tickers = self.ranks.index
+        ends = np.sort([tickers.get_indexer(links[end]) for end in ("source", "target")], 0)
+        return np.unique(ends[0] * len(tickers) + ends[1])
+
+
+def _count_stocks(shared: tuple[History, int], end: int, _: object) -> int:
+    history, span = shared
     panel = window_at(history, end, span)
-    if panel is None:
-        return None
-    returns = remove_market(panel.returns) if without_market else panel.returns
-    network, tree = lasso_network(returns, penalty), mst(correlation(returns))
-    counts = count_links(network)
-    sectors = pd.Series(panel.sectors)
+    return len(panel.stocks) if panel else 0
+
+
+def _snapshot(shared: tuple[_Windows, float], end: int, _: object) -> Snapshot:
+    windows, penalty = shared
+    panel = windows.panel(end)
+    network, tree = windows.fit(panel.returns, penalty=penalty)
+    start, last = panel.prices.index[[0, -1]]
+    links = nx.to_pandas_edgelist(tree)[["source", "target", "weight", "distance"]]
+    whole = partial(Snapshot, start, last, network, links)
+    if len(tree) < windows.n_stocks:
+        return whole({"stocks": len(tree)}, np.zeros(len(windows.ranks), bool), {})
+
+    sample = windows.sample(panel)
+    if len(tree) > windows.n_stocks:
+        network, tree = windows.fit(sample, penalty=penalty)
+    measured = windows.ranks.index.isin(sample.columns)
+    twin = market_only(sample, windows.flipped[end - windows.span : end, measured])
+    twin_network, twin_tree = windows.fit(twin, links=network.n_links)
+    sectors = pd.Series(panel.sectors).reindex(sample.columns)
     measures = {
-        "stocks": len(tree),
-        "volatility": market_volatility(panel.returns, history.rows_per_year),
+        "stocks": len(panel.stocks),
+        "volatility": market_volatility(sample, windows.history.rows_per_year),
         "density": network.density,
-        "negative_share": counts.negative / counts.links if counts.links else np.nan,
-        "balance": count_triangles(network.signs).balanced_share,
+        "negative_share": _negative_share(network),
+        "negative_chance": _negative_share(twin_network),
+        "balance": informative_balance(network),
         "sector_share": sector_purity(network, sectors),
         "sector_chance": chance_purity(sectors),
         **tree_measures(tree),
         "tree_sector_share": sector_purity(tree, sectors),
     }
-    dates = panel.prices.index
-    links = nx.to_pandas_edgelist(tree)[["source", "target", "weight", "distance"]]
-    return Snapshot(dates[0], dates[-1], network, links, measures)
+    pairs = map(windows.codes, (network, tree, twin_network, twin_tree))
+    return whole(measures, measured, dict(zip(_GRAPHS, pairs, strict=True)))
+
+
+def _negative_share(network: SignedNetwork) -> float:
+    return float(np.mean(network.matrix.data < 0)) if network.n_links else np.nan
 
 
 def _embed(shared: tuple[History, int], end: int, rng: np.random.Generator) -> pd.DataFrame | None:

@@ -1,4 +1,9 @@
+from functools import partial
+
 import numpy as np
+import p_value_trials as trials
+import pytest
+from null_markets import KINDS, most_alarms
 
 from stocknet_utils.studies.balance_null import balance_test
 
@@ -31,3 +36,14 @@ def test_p_values_are_calibrated_on_random_signs():
 
 def test_nothing_to_shuffle_gives_no_evidence():
     assert balance_test(1 - np.eye(5), draws=5).p_values.tolist() == [1, 1, 1]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_from_prices_it_tests_the_signs_and_not_the_market(kind):
+    def alarms(signs, n_markets):
+        trial = partial(trials.balance, signs=signs)
+        return (trials.p_values(trial, kind, n_markets, n_stocks=20) <= 0.05).sum()
+
+    assert alarms("random", 15).max() <= most_alarms(15)
+    assert alarms("camps", 4)["walks"] == 4
+    assert alarms("fitted", 6)["triangles"] > most_alarms(6)  # as its documentation warns

@@ -1,6 +1,10 @@
+from functools import partial
+
 import numpy as np
+import p_value_trials as trials
 import pandas as pd
 import pytest
+from null_markets import KINDS, most_alarms, null_market, sector_moves
 from scipy import stats
 
 from stocknet_utils.common.errors import InputError
@@ -14,17 +18,6 @@ from stocknet_utils.studies.nulls import NULLS, network_statistics, null_prices,
 @pytest.fixture(scope="module")
 def market():
     return simulate_market(30, 250)
-
-
-def unlinked_prices(null, rng, n_stocks=12, n_days=60):
-    """A market of which the null is true, made without the code under test."""
-    returns = rng.normal(size=(n_days, n_stocks))
-    if null == "shuffled":
-        returns = rng.standard_t(4, returns.shape) + rng.normal(0, 0.2, n_stocks)
-    if null == "market":
-        returns += rng.normal(size=(n_days, 1)) * rng.uniform(0.2, 0.8, n_stocks)
-    returns *= 0.01 * rng.lognormal(0, 0.3, n_stocks)
-    return pd.DataFrame(rng.lognormal(3, 0.5, n_stocks) * np.exp(returns.cumsum(axis=0)))
 
 
 def test_p_value_by_hand():
@@ -45,39 +38,60 @@ def test_p_value_agrees_with_scipy():
         assert p_value(result.statistic, result.null_distribution) == pytest.approx(result.pvalue)
 
 
+@pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("null", NULLS)
-def test_p_values_are_calibrated_where_the_null_is_true(null):
-    rng = np.random.default_rng(0)
-    sectors = pd.Series(np.arange(12) % 3)
-    tests = [
-        null_test(
-            unlinked_prices(null, rng), sectors=sectors, links=30, nulls=[null], draws=9, seed=i
-        )
-        for i in range(40)
-    ]
-    observed = np.array([test.observed for test in tests])
-    draws = np.array([test.draws.to_numpy().reshape(2, 9, -1) for test in tests])
-    # Where the null is true, the data are as likely to have one rank among the draws as another.
-    ranks = (np.sign(observed[:, :, None] - np.nan_to_num(draws, nan=0.5))).mean(axis=2)
-    assert np.abs(np.nanmean(ranks, axis=0)).max() < 3.3 * np.sqrt(0.41 / 40)
-    smallest = np.array([test.summary["p_value"] <= 0.2 for test in tests])
-    assert 0.05 < smallest.mean() <= 0.23  # ties can only lower the rate from 0.2
+def test_no_statistic_raises_many_false_alarms(null, kind):
+    """Nine draws make the test quick, and 20% its smallest level."""
+    trial = partial(trials.null_statistics, null=null, draws=9)
+    found = trials.p_values(trial, kind, 25, n_stocks=14, n_days=120, factor=null == "market")
+    alarms = (found <= 0.2).sum()
+    assert len(alarms) == 12
+    assert alarms.max() <= most_alarms(25, 0.2)
+    assert 0.05 < alarms.mean() / 25 < 0.25  # ties can only lower the rate from 0.2
 
 
-@pytest.mark.parametrize(("n_stocks", "n_days"), [(20, 100), (150, 40)])
-def test_market_null_is_calibrated_for_the_share_of_negative_correlations(n_stocks, n_days):
-    """Plainly shuffled residuals get it wrong: too low with few stocks, too high with few days."""
-    rng = np.random.default_rng(0)
+@pytest.mark.parametrize("null", NULLS)
+def test_planted_sectors_are_seen(null):
+    trial = partial(trials.null_statistics, null=null)
+    found = trials.p_values(trial, "fat tails", 3, plant=sector_moves(), factor=null == "market")
+    assert (found["returns", "links within a sector"] <= 0.05).all()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("n_stocks", "n_days"), [(20, 100), (150, 40), (100, 250)])
+def test_market_null_is_calibrated_for_the_share_of_negative_correlations(kind, n_stocks, n_days):
+    """Shuffled residuals lose the shared volatility, and then the data outrank most draws."""
 
     def negative(prices):
         return (np.corrcoef(np.diff(np.log(prices.to_numpy()), axis=0).T) < 0).mean()
 
-    values = []
-    for _ in range(40):
-        prices = unlinked_prices("market", rng, n_stocks, n_days)
-        draws = [negative(null_prices(prices, "market", seed=rng)) for _ in range(9)]
-        values.append(p_value(negative(prices), draws, side="high"))
-    assert np.mean(values) == pytest.approx(0.55, abs=0.14)
+    def trial(prices, seed):
+        draws = [negative(null_prices(prices, "market", seed=seed + 100 * k)) for k in range(9)]
+        return [stats.percentileofscore(draws, negative(prices), "mean") / 100]
+
+    found = trials.p_values(trial, kind, 30, n_stocks=n_stocks, n_days=n_days)
+    assert found[0].mean() == pytest.approx(0.5, abs=3.3 * np.sqrt(0.1 / 30))
+
+
+def test_market_null_keeps_stormy_days_on_their_dates():
+    prices = null_market("shared volatility", 50, 500)
+    real, fake = (
+        remove_market(log_returns(each)).std(axis=1)
+        for each in (prices, null_prices(prices, "market"))
+    )
+    assert real.corr(fake) > 0.95
+
+
+def test_balance_is_undefined_where_no_triangle_could_be_unbalanced():
+    rng = np.random.default_rng(0)
+    data = pd.DataFrame(rng.normal(size=(400, 5)))
+    data[[0, 1, 2]] += rng.normal(size=(400, 1))
+    data[4] -= data[3]  # a negative link, but in no triangle
+    found = network_statistics(data, links=8)
+    assert found["negative links"] == 0.25
+    assert np.isnan(found["balanced triangles"])
+    data[0] *= -1
+    assert network_statistics(data, links=8)["balanced triangles"] == 1
 
 
 def test_real_sectors_beat_every_null(market):
