@@ -58,7 +58,7 @@ def test_planted_sectors_are_seen(null):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize(("n_stocks", "n_days"), [(20, 100), (150, 40), (100, 250)])
+@pytest.mark.parametrize(("n_stocks", "n_days"), [(20, 100), (150, 40), (60, 250)])
 def test_market_null_is_calibrated_for_the_share_of_negative_correlations(kind, n_stocks, n_days):
     """Shuffled residuals lose the shared volatility, and then the data outrank most draws."""
 
@@ -69,8 +69,8 @@ def test_market_null_is_calibrated_for_the_share_of_negative_correlations(kind, 
         draws = [negative(null_prices(prices, "market", seed=seed + 100 * k)) for k in range(9)]
         return [stats.percentileofscore(draws, negative(prices), "mean") / 100]
 
-    found = trials.p_values(trial, kind, 30, n_stocks=n_stocks, n_days=n_days)
-    assert found[0].mean() == pytest.approx(0.5, abs=3.3 * np.sqrt(0.1 / 30))
+    found = trials.p_values(trial, kind, 60, n_stocks=n_stocks, n_days=n_days)
+    assert found[0].mean() == pytest.approx(0.5, abs=3.3 * np.sqrt(0.1 / 60))
 
 
 def test_market_null_keeps_stormy_days_on_their_dates():
