@@ -46,7 +46,8 @@ def explore_through_time(
     """Explore the LASSO network of each window. A stock keeps its place while it is listed.
 
     Where all the windows would make the page too large, the slider stops at evenly spaced ones,
-    and the view says so.
+    and the view says so. The ring holds all of a window's stocks, and the bars above the slider
+    are ``rolling.measures``, which are taken on a fixed number of them.
 
     Parameters
     ----------

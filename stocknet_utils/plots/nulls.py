@@ -36,7 +36,7 @@ def plot_null_test(
     Parameters
     ----------
     test : NullTest
-        From ``null_test``.
+        From ``null_test`` or ``cointegration_test``.
     series : {"levels", "returns"}, optional
         By default, the first that was tested.
     only : str, optional
@@ -52,16 +52,17 @@ def plot_null_test(
     series = chosen(series, test.observed.index, "series")[0]
     observed, draws = test.observed.loc[series, chosen(only, test.observed)], test.draws.xs(series)
     nulls = draws.index.unique("null")
-    shape, height = ((1, 1), 2.8) if only else ((2, 3), 4.6)
+    alone = len(observed) == 1
+    shape, height = ((1, 1), 2.8) if alone else ((2, 3), 4.6)
     figure, panels = style.subplots(
         *shape, height=height, sharey=True, squeeze=False, gridspec_kw={"wspace": 0.08}, ax=ax
     )
     for axes, (statistic, value) in zip(panels.flat, observed.items(), strict=False):
         for row, null in enumerate(nulls):
             _strip(axes, row, draws[statistic].xs(null))
-        axes.set(title=statistic[0].upper() + statistic[1:] + (f", on {series}" if only else ""))
+        axes.set(title=statistic[0].upper() + statistic[1:] + (f", on {series}" if alone else ""))
         if np.isnan(value):
-            style.say_empty(axes, "None in the real network")
+            style.say_empty(axes, "Nothing to test")
         else:
             axes.axvline(value, color=style.SERIES[0], linewidth=1.5, zorder=0.9)
         _percent_axis(axes)

@@ -30,8 +30,12 @@ _PANELS = [
     ("MST length", "mean distance", {"tree_length": TREE}),
     ("Density", "of possible links", {"density": LASSO}),
     ("Hub share", "of link ends", {"hub_share": TREE}),
-    ("Negative share", "of links", {"negative_share": LASSO}),
-    ("Link survival", "of earlier links", {"survival": LASSO, "tree_survival": TREE}),
+    ("Negative share", "of links", {"negative_share": LASSO, "negative_chance": style.MUTED}),
+    (
+        "Link survival",
+        "of earlier links",
+        {"survival": LASSO, "tree_survival": TREE, "survival_chance": style.MUTED},
+    ),
     ("Balance", "of triangles", {"balance": LASSO}),
     (
         "Within a sector",
@@ -82,7 +86,9 @@ def plot_rolling(
             axes.set_yticks([])
             continue
         for column, colour in lines.items():
-            axes.plot(measures[column], color=colour, linewidth=1.4, marker=".", markersize=2)
+            behind = colour == style.MUTED
+            look = {"linewidth": 1 if behind else 1.4, "zorder": 1.9 if behind else 2}
+            axes.plot(measures[column], color=colour, marker=".", markersize=2, **look)
         if crisis:
             axes.axvspan(crisis.start, crisis.end, color=CRISIS, alpha=0.3, linewidth=0)
         if "tree_length" not in lines:
@@ -91,9 +97,7 @@ def plot_rolling(
     for axes in panels[-1]:
         axes.set_xlabel("Last date of the window")
         style.few_dates(axes)
-    keys = {"LASSO network": LASSO, "MST": TREE}
-    if measures["sector_chance"].notna().any():
-        keys["Links drawn at random"] = style.MUTED
+    keys = {"LASSO network": LASSO, "MST": TREE, "LASSO, market factor alone": style.MUTED}
     used = {colour for *_, lines in shown for colour in lines.values()}
     handles = [
         Line2D([], [], c=colour, label=name) for name, colour in keys.items() if colour in used
@@ -139,7 +143,7 @@ def plot_survival(
         )
     axes.plot(survival["lasso"], "o-", color=LASSO, markersize=4, label="LASSO network")
     axes.plot(survival["mst"], "s-", color=TREE, markersize=4, label="MST")
-    axes.plot(survival["chance"], "--", color=style.MUTED, label="Chance, for the LASSO network")
+    axes.plot(survival["chance"], "--", color=style.MUTED, label="LASSO, market factor alone")
     axes.set(
         xlabel=f"{period.capitalize()}s between the windows' ends", ylabel="Links that survive"
     )

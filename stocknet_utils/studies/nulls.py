@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,7 @@ from stocknet_utils.common.inputs import (
 )
 from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.common.results import Result
+from stocknet_utils.common.wording import counted
 from stocknet_utils.data.market import log_returns
 from stocknet_utils.networks.correlations import correlation_array
 from stocknet_utils.networks.lasso import Scaling, lasso_network
@@ -29,6 +31,9 @@ from stocknet_utils.structure.cliques import count_triangles
 from stocknet_utils.structure.consistency import sign_consistency
 from stocknet_utils.structure.groups import sector_purity
 from stocknet_utils.structure.overlap import mst_overlap
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 NULLS = ("shuffled", "walks", "market")
 SCALINGS: Mapping[str, Scaling] = {"levels": "paper", "returns": "standard"}
@@ -59,7 +64,14 @@ class NullTest(Result):
     draws: pd.DataFrame
 
     def __repr__(self) -> str:
-        return f"NullTest({self.observed.shape[1]} statistics, {len(self.draws):,} null networks)"
+        statistics = counted(self.observed.shape[1], "statistic")
+        return f"NullTest({statistics}, {len(self.draws):,} null networks)"
+
+    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
+        """Draw one statistic among its nulls, with the options of ``plot_null_test``."""
+        if self.observed.shape[1] == 1:
+            options.setdefault("only", self.observed.columns[0])
+        return super().plot(ax, **options)
 
     @cached_property
     def summary(self) -> pd.DataFrame:

@@ -30,7 +30,7 @@ from stocknet_utils.networks.lasso import lasso_network
 from stocknet_utils.networks.signed import SignedNetwork, as_undirected
 from stocknet_utils.networks.transforms import remove_market
 from stocknet_utils.structure.centrality import hub_share
-from stocknet_utils.structure.groups import chance_purity, sector_purity
+from stocknet_utils.structure.groups import sector_purity
 from stocknet_utils.studies.nulls import informative_balance, market_only
 
 _GRAPHS = ("lasso", "mst", "chance", "mst_chance")
@@ -98,8 +98,8 @@ class RollingNetworks(Result):
         ``survival`` and ``tree_survival``, the share of links left from the latest window that
         has no return in common with this one.
 
-        ``negative_chance`` and ``survival_chance`` are those of the window's market-only twin.
-        ``sector_chance`` is the share of all pairs that lie within a sector.
+        ``negative_chance``, ``sector_chance`` and ``survival_chance`` are the LASSO network's
+        shares in the window's market-only twin.
         """
         table = pd.DataFrame([snapshot.measures for snapshot in self.snapshots], self.dates)
         kept = self._survival(-(-self.span // self.step))
@@ -381,7 +381,7 @@ def _snapshot(shared: tuple[_Windows, float], end: int, _: object) -> Snapshot:
         "negative_chance": _negative_share(twin_network),
         "balance": informative_balance(network),
         "sector_share": sector_purity(network, sectors),
-        "sector_chance": chance_purity(sectors),
+        "sector_chance": sector_purity(twin_network, sectors),
         **tree_measures(tree),
         "tree_sector_share": sector_purity(tree, sectors),
     }

@@ -4,6 +4,7 @@ import networkx as nx
 import numpy as np
 import p_value_trials as trials
 import pytest
+from matplotlib.figure import Figure
 from null_markets import KINDS, cointegrated_pairs, most_alarms, null_market
 from statsmodels.tsa.stattools import coint
 
@@ -55,6 +56,11 @@ def test_planted_pairs_are_seen():
     assert (trials.p_values(trials.named_pairs, **planted) <= 0.05).mean(axis=None) > 0.9
     trial = partial(trials.cointegrated_links, null="market")
     assert (trials.p_values(trial, **planted) <= 0.05).sum().item() >= 4
+
+
+def test_the_result_draws_its_one_statistic():
+    axes = cointegration_test(PRICES, draws=2).plot(Figure().subplots())
+    assert axes.get_title("left") == "Cointegrated links, on levels"
 
 
 def test_a_copy_is_cointegrated_and_no_link_gives_no_verdict():

@@ -86,7 +86,7 @@ def test_no_curve_drifts_as_a_market_that_never_changes_grows():
         for each in (growing(prices, 50), prices.iloc[:, :50])
     )
     assert grown["stocks"].iloc[[0, -1]].tolist() == [50, 200]
-    drawn = ["negative_chance", "survival_chance"]
+    drawn = ["negative_chance", "sector_chance", "survival_chance"]
     curves = grown.columns.drop(["stocks", *drawn])
     pd.testing.assert_frame_equal(grown[curves], steady[curves])
     np.testing.assert_allclose(grown[drawn].mean(), steady[drawn].mean(), atol=0.02)
@@ -98,7 +98,7 @@ def test_a_shrinking_market_is_measured_on_all_its_sectors():
     prices.iloc[250:, np.arange(100) % 5 > 1] = np.nan
     rolling = rolling_networks(history_of(prices, stocks), span=100, step=100)
     assert rolling.n_stocks == 40
-    assert rolling.measures["sector_chance"].max() < 0.3
+    assert rolling.measures["sector_chance"].mean() < 0.3
 
 
 def test_a_few_early_stocks_do_not_set_the_size_of_all_windows():
