@@ -59,5 +59,6 @@ parts:
       - file: book/guide/building
       - file: book/guide/teaching
       - file: book/guide/publishing
+      - file: book/guide/calibration
       - file: book/guide/speed
       - file: book/guide/cluster
