@@ -55,11 +55,14 @@ from .held_out import split_periods as split_periods
 from .held_out import standing as standing
 from .parameters import Parameters as Parameters
 from .prose import against_filters as against_filters
+from .prose import at_least as at_least
+from .prose import at_most as at_most
 from .prose import bullets as bullets
 from .prose import joined as joined
 from .prose import percent as percent
 from .questions import example_questions as example_questions
 from .readings import balance_table as balance_table
+from .readings import hardest_null as hardest_null
 from .readings import null_readings as null_readings
 from .readings import null_table as null_table
 from .readings import too_few_draws as too_few_draws

@@ -42,6 +42,27 @@ def percent(share: float) -> str:
     return "undefined" if np.isnan(share) else f"{share:.1%}"
 
 
+def at_most(value: float, form: str) -> str:
+    """An upper bound in a form such as ".2f" or ".0%", rounded up so that it stays true.
+
+    Examples
+    --------
+    >>> at_most(0.605, ".0%"), at_most(0.07, ".0%"), at_least(1 / 64, ".3f")
+    ('61%', '7%', '0.015')
+    """
+    return _rounded(value, form, np.ceil)
+
+
+def at_least(value: float, form: str) -> str:
+    """A lower bound, rounded down. See :func:`at_most`."""
+    return _rounded(value, form, np.floor)
+
+
+def _rounded(value: float, form: str, direction: np.ufunc) -> str:
+    scale = 10 ** (int(form[1:-1]) + 2 * form.endswith("%"))
+    return format(direction(round(value * scale, 9)) / scale, form)
+
+
 def against_filters(scores: pd.Series, form: str) -> str:
     """The LASSO's score beside the range of the other networks' scores.
 

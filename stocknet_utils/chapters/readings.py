@@ -24,17 +24,37 @@ def null_readings(test: NullTest) -> pd.DataFrame:
     between   below both nulls of unrelated stocks, and above the market's
     less      below both nulls of unrelated stocks, and not above the market's
     chance    none of these
+    constant  the same in the data and in every null market, so it could show nothing
     too few   the draws cannot reach the 5% level
     undefined there is nothing to count
     ========= ============================================================================
     """
     verdicts, too_few = test.summary["verdict"].unstack("null"), too_few_draws(test)
-    return pd.DataFrame(
-        {
-            series: {name: _reading(verdicts.loc[series, name], too_few) for name in test.observed}
-            for series in test.observed.index
+    readings = {}
+    for series, observed in test.observed.iterrows():
+        constant = (test.draws.xs(series) == observed).all()
+        readings[series] = {
+            name: "constant" if constant[name] else _reading(verdicts.loc[series, name], too_few)
+            for name in test.observed
         }
-    )
+    return pd.DataFrame(readings)
+
+
+def hardest_null(test: NullTest, series: str, statistic: str) -> tuple[float, float, str] | None:
+    """The observed value, the null median nearest to it, and that null's stocks in words.
+
+    It is None where the statistic is absent or undefined.
+    """
+    if statistic not in test.observed:
+        return None
+    observed = test.observed.loc[series, statistic]
+    medians = test.draws.xs(series)[statistic].groupby("null", sort=False).median()
+    gaps = (medians - observed).abs().dropna()
+    if gaps.empty:
+        return None
+    null = gaps.idxmin()
+    stocks = "stocks that share only the market factor" if null == "market" else "unrelated stocks"
+    return float(observed), float(medians[null]), stocks
 
 
 def _reading(verdicts: pd.Series, too_few: bool) -> str:

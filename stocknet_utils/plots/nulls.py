@@ -58,13 +58,14 @@ def plot_null_test(
         *shape, height=height, sharey=True, squeeze=False, gridspec_kw={"wspace": 0.08}, ax=ax
     )
     for axes, (statistic, value) in zip(panels.flat, observed.items(), strict=False):
-        for row, null in enumerate(nulls):
-            _strip(axes, row, draws[statistic].xs(null))
         axes.set(title=statistic[0].upper() + statistic[1:] + (f", on {series}" if alone else ""))
         if np.isnan(value):
             style.say_empty(axes, "Nothing to test")
-        else:
-            axes.axvline(value, color=style.SERIES[0], linewidth=1.5, zorder=0.9)
+            axes.set_xticks([])
+            continue
+        for row, null in enumerate(nulls):
+            _strip(axes, row, draws[statistic].xs(null))
+        axes.axvline(value, color=style.SERIES[0], linewidth=1.5, zorder=0.9)
         _percent_axis(axes)
     for axes in panels.flat[len(observed) :]:
         axes.set_axis_off()

@@ -1,5 +1,6 @@
 from .balance_null import BalanceTest as BalanceTest
 from .balance_null import balance_test as balance_test
+from .cointegration import FEWEST_PRICES as FEWEST_PRICES
 from .cointegration import cointegration_test as cointegration_test
 from .cointegration import engle_granger as engle_granger
 from .crisis import CrisisTest as CrisisTest

@@ -83,3 +83,11 @@ def test_one_network_has_a_window_of_its_own():
     one, many = DataNeed().options(params), DataNeed(history=True).options(params)
     assert (one["start"], one["end"]) == ("2021-01-01", "2022-12-31")
     assert (many["start"], many["end"]) == ("2015-01-01", "2022-12-31")
+
+
+@pytest.mark.parametrize(
+    ("given", "day"),
+    [("2020-03-16", "2020-03-16"), (20200316, "2020-03-16"), ("2008-10", "2008-10-16")],
+)
+def test_an_event_is_a_day_or_the_middle_of_a_month(given, day):
+    assert Parameters.from_values({"event": given}).event == day

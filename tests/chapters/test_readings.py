@@ -3,7 +3,13 @@ import pandas as pd
 import pytest
 
 import stocknet_utils as sn
-from stocknet_utils.chapters import balance_table, null_readings, null_table, too_few_draws
+from stocknet_utils.chapters import (
+    balance_table,
+    hardest_null,
+    null_readings,
+    null_table,
+    too_few_draws,
+)
 
 NULLS = ["shuffled", "walks", "market"]
 
@@ -58,3 +64,22 @@ def test_balance_table_on_three_enemies_whose_shuffles_change_nothing():
     table = balance_table({"enemies": sn.balance_test(np.eye(3) - 1, draws=9)}).loc["enemies"]
     assert table.loc["triangles"].tolist() == ["0.0%", "0.0%", 1]
     assert table.loc["frustration"].tolist() == ["1", "1", 1]
+
+
+def test_a_statistic_that_never_varies_is_no_finding():
+    test = invented_test((0, 0, 0))
+    test.draws["x"] = test.observed["x"] = 1.0
+    assert null_readings(test).at["x", "levels"] == "constant"
+
+
+def test_the_hardest_null_is_the_nearest_to_the_data():
+    test = invented_test((0, 0, 0))
+    nulls = test.draws.index.get_level_values("null")
+    test.draws["x"] = nulls.map({"shuffled": 0.4, "walks": 0.5, "market": 0.2})
+    test.observed["x"] = 0.1
+    assert hardest_null(test, "levels", "x")[:2] == (0.1, 0.2)
+    assert "market factor" in hardest_null(test, "levels", "x")[2]
+    test.observed["x"] = 0.9
+    assert hardest_null(test, "levels", "x") == (0.9, 0.5, "unrelated stocks")
+    test.observed["x"] = float("nan")
+    assert hardest_null(test, "levels", "x") is hardest_null(test, "levels", "y") is None
