@@ -33,8 +33,11 @@ def network_rows() -> Rows:
         factor = float(null == "market")  # the other two nulls say that there is none
         trial = partial(trials.null_statistics, null=null)
         found = rejections(trial, markets.sector_moves(), factor=factor)
-        for series, statistic in found[0]:
-            cells = [percent(each[series, statistic]) for each in found]
+        sizes = {"n_markets": MARKETS, "first_seed": 1000, "factor": factor}
+        opposed = trials.p_values(trial, "fat tails", plant=markets.linked_pairs(10, -1), **sizes)
+        for series, statistic in opposed:
+            planted = found[-1] if "sector" in statistic else opposed <= 0.05
+            cells = [percent(each[series, statistic]) for each in (*found[:-1], planted)]
             yield f"`null_test`, {null}, {series}: {statistic}", cells
         trial = partial(trials.cointegrated_links, null=null)
         found = rejections(trial, markets.cointegrated_pairs(10), factor=factor)

@@ -4,7 +4,7 @@ import numpy as np
 import p_value_trials as trials
 import pandas as pd
 import pytest
-from null_markets import KINDS, most_alarms, null_market, sector_moves
+from null_markets import KINDS, linked_pairs, most_alarms, null_market, sector_moves
 from scipy import stats
 
 from stocknet_utils.common.errors import InputError
@@ -51,10 +51,13 @@ def test_no_statistic_raises_many_false_alarms(null, kind):
 
 
 @pytest.mark.parametrize("null", NULLS)
-def test_planted_sectors_are_seen(null):
+def test_planted_sectors_and_opposed_pairs_are_seen(null):
     trial = partial(trials.null_statistics, null=null)
     found = trials.p_values(trial, "fat tails", 3, plant=sector_moves(), factor=null == "market")
     assert (found["returns", "links within a sector"] <= 0.05).all()
+    if null == "market":  # among unrelated stocks, half the links are negative anyway
+        found = trials.p_values(trial, "fat tails", 3, plant=linked_pairs(10, -1))
+        assert (found["returns", "negative links"] <= 0.05).all()
 
 
 @pytest.mark.parametrize("kind", KINDS)
