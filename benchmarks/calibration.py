@@ -34,10 +34,10 @@ def network_rows() -> Rows:
         trial = partial(trials.null_statistics, null=null)
         found = rejections(trial, markets.sector_moves(), factor=factor)
         sizes = {"n_markets": MARKETS, "first_seed": 1000, "factor": factor}
-        opposed = trials.p_values(trial, "fat tails", plant=markets.linked_pairs(10, -1), **sizes)
+        opposed = trials.p_values(trial, "fat tails", plant=markets.linked_pairs(10, -0.5), **sizes)
         for series, statistic in opposed:
-            planted = found[-1] if "sector" in statistic else opposed <= 0.05
-            cells = [percent(each[series, statistic]) for each in (*found[:-1], planted)]
+            cells = [percent(each[series, statistic]) for each in found]
+            cells[-1] += f", {percent(opposed[series, statistic] <= 0.05)}"
             yield f"`null_test`, {null}, {series}: {statistic}", cells
         trial = partial(trials.cointegrated_links, null=null)
         found = rejections(trial, markets.cointegrated_pairs(10), factor=factor)

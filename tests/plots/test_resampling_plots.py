@@ -34,7 +34,7 @@ def test_null_panels_show_the_observed_value_and_every_draw():
 
 def test_null_panel_of_an_empty_network_says_so():
     panel = plot_null_test(null_test(PRICES, links=0, draws=2), "returns").axes[1]
-    assert "None" in panel.texts[0].get_text()
+    assert panel.texts[0].get_text() == "Nothing to test"
 
 
 def test_balance_without_triangles():

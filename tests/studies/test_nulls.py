@@ -56,7 +56,7 @@ def test_planted_sectors_and_opposed_pairs_are_seen(null):
     found = trials.p_values(trial, "fat tails", 3, plant=sector_moves(), factor=null == "market")
     assert (found["returns", "links within a sector"] <= 0.05).all()
     if null == "market":  # among unrelated stocks, half the links are negative anyway
-        found = trials.p_values(trial, "fat tails", 3, plant=linked_pairs(10, -1))
+        found = trials.p_values(trial, "fat tails", 3, plant=linked_pairs(10, -0.5))
         assert (found["returns", "negative links"] <= 0.05).all()
 
 
