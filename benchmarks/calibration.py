@@ -10,6 +10,7 @@ import pandas as pd
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import null_markets as markets
 import p_value_trials as trials
+from backtest_trials import backtest_trial
 
 MARKETS = 100
 COLUMNS = [*map(str.capitalize, markets.KINDS), "Planted effect"]
@@ -78,7 +79,16 @@ def crisis_rows() -> Rows:
         yield f"`crisis_test`, {series}: `p_correlation`", cells
 
 
+def strategy_rows() -> Rows:
+    seeds = range(1000, 1000 + MARKETS)
+    found = {kind: pd.DataFrame(backtest_trial(kind, s) for s in seeds) for kind in markets.KINDS}
+    for measure in ("sharpe", "volatility"):
+        cells = [percent(each[f"{measure} alarm"]) for each in found.values()]
+        power = percent(found["fat tails"][f"{measure} found"])
+        yield f"`compare_strategies`: {measure}", [*cells, power]
+
+
 def run() -> pd.DataFrame:
-    parts = (network_rows, pair_rows, balance_rows, crisis_rows)
+    parts = (network_rows, pair_rows, balance_rows, crisis_rows, strategy_rows)
     rows = dict(row for part in parts for row in part())
     return pd.DataFrame.from_dict(rows, orient="index", columns=COLUMNS).rename_axis("Test")

@@ -105,6 +105,8 @@ class NullTest(Result):
 def p_value(observed: float, draws: ArrayLike, *, side: str = "both") -> float:
     """How often a null gives a value as extreme as the observed one, counting that one too.
 
+    See Phipson and Smyth (2010) for why it counts.
+
     Parameters
     ----------
     observed : float

@@ -168,7 +168,8 @@ def rolling_networks(
     stocks in every window, those listed longest.
 
     Each window also has a twin from the "market" null of :func:`null_prices`, fitted with as many
-    links. It shows what the market factor alone gives.
+    links. It shows what the market factor alone gives. Trees through time go back to Onnela et al.
+    (2003).
 
     Parameters
     ----------

@@ -95,9 +95,11 @@ def select_penalty(
 ) -> PenaltyChoice:
     """Choose the penalty of the LASSO network, under the standard scaling.
 
-    If the choice falls on an end of the grid, the grid is extended: upwards to 1, where no link
-    is left, or downwards until the network is too dense to read or the penalty passes 0.005.
-    The result's ``note`` tells of a choice that stays at the edge, or that leaves no link.
+    If the choice falls on an end of the grid, the grid is extended: upwards to 1, where no link is
+    left, or downwards until the network is too dense to read or the penalty passes 0.005. The
+    result's ``note`` tells of a choice that stays at the edge, or that leaves no link. StARS is due
+    to Liu et al. (2010), and the EBIC to Chen and Chen (2008) and, for graphs, to Foygel and Drton
+    (2010).
 
     Parameters
     ----------

@@ -101,8 +101,10 @@ def link_stability(
 ) -> LinkStability:
     """Refit the LASSO network, under the standard scaling, to block bootstrap samples.
 
-    A selection frequency is not a p-value: a chance correlation in the data is also in the
-    samples. Run the same call on shuffled returns to see what chance alone gives.
+    A selection frequency is not a p-value: a chance correlation in the data is also in the samples.
+    Run the same call on shuffled returns to see what chance alone gives. Selection frequencies
+    follow Meinshausen and Bühlmann (2010), on the circular block bootstrap of Politis and Romano
+    (1992).
 
     Parameters
     ----------
