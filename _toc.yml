@@ -32,6 +32,10 @@ parts:
       - file: notebooks/14-lasso-embeddings
       - file: notebooks/15-through-time
       - file: notebooks/16-portfolios
+  - caption: V. Networks at work
+    numbered: 1
+    chapters:
+      - file: notebooks/19-spillovers
   - caption: Reference
     chapters:
       - file: book/scorecard

@@ -21,7 +21,9 @@ same <- cpu(for (i in series) for (fold in seq_len(length(edges) - 1)) {
 })
 
 # Not timed: a tight threshold, so that the comparison is not of glmnet's rounding.
+# Version 5 warns that `thresh` has moved, and earlier ones know it nowhere else.
 slopes <- sapply(series, function(i) {
-  as.numeric(glmnet(x, y[, i], lambda = penalty * deviation(y[, i]), thresh = 1e-16)$beta)
+  lambda <- penalty * deviation(y[, i])
+  as.numeric(suppressWarnings(glmnet(x, y[, i], lambda = lambda, thresh = 1e-16))$beta)
 })
 write(c(usual, same), "seconds"); write(errors, "errors"); write(t(slopes), "slopes")

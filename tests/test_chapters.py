@@ -126,6 +126,7 @@ def test_prose_that_is_always_the_same_is_markdown(path):
         ("12", "plain_bootstrap"),
         ("13", "plain_pmfg"),
         ("14", "plain_embedding"),
+        ("19", "plain_spillovers"),
     ],
 )
 def test_an_algorithm_is_shown_in_plain_lines_and_checked(number, function):
@@ -178,6 +179,10 @@ def test_the_built_scorecard_matches_the_independent_computation(shared):
     if not path.exists() or pd.read_csv(path)["verdict"].isna().all():
         pytest.skip("needs the book on the papers' data: make papers")
     ours = pd.read_csv(path, index_col="id")
+    # The third paper's own data are used, so its printed figures are the expected ones.
+    third = ours[ours.index.str.startswith("dy_")]
+    assert len(third) == 19 and (third["ours"] - third["paper"]).abs().max() <= 0.01
+    ours = ours.drop(third.index)
     expected = pd.read_csv(shared / "reproduction.csv", index_col="id")
     assert ours["paper"].equals(expected["paper"])
     within = (ours["ours"] - expected["independent"]).abs() <= expected["tolerance"] + 1e-9

@@ -9,6 +9,7 @@ from .claims import consistency_claims as consistency_claims
 from .claims import correlation_claims as correlation_claims
 from .claims import network_claims as network_claims
 from .claims import overlap_claims as overlap_claims
+from .claims import spillover_claims as spillover_claims
 from .claims import sweep_claims as sweep_claims
 from .claims import v_measure_claims as v_measure_claims
 from .examples import example_stocks as example_stocks
@@ -94,3 +95,7 @@ from .toys import toy_network_later as toy_network_later
 from .verdicts import beats_luck as beats_luck
 from .verdicts import has_fat_tails as has_fat_tails
 from .verdicts import structure_lasts as structure_lasts
+from .volatilities import around as around
+from .volatilities import measure_volatilities as measure_volatilities
+from .volatilities import or_needs as or_needs
+from .volatilities import without_gaps as without_gaps

@@ -6,6 +6,7 @@ A value that does not exist on the data at hand is None or NaN.
 import pandas as pd
 
 from stocknet_utils.embedding.scores import cluster_scores
+from stocknet_utils.networks.connectedness import Spillovers
 from stocknet_utils.networks.lasso import LassoPath
 from stocknet_utils.networks.signed import SignedNetwork
 from stocknet_utils.structure.cliques import count_triangles, intensity_counts
@@ -13,6 +14,7 @@ from stocknet_utils.structure.consistency import consistency_sweep
 from stocknet_utils.structure.correlation_pairs import correlation_bands
 from stocknet_utils.structure.links import count_links, last_penalty, link_sweep
 from stocknet_utils.structure.overlap import Overlap
+from stocknet_utils.studies.spillover_windows import RollingSpillovers
 
 Claims = dict[str, float | None]
 
@@ -141,3 +143,18 @@ def v_measure_claims(vectors: pd.DataFrame, labels: pd.DataFrame, *, seed: int =
             scores = cluster_scores(vectors, labels[[level]], n_clusters=[k], seed=seed)
             claims[f"v_measure_{k}"] = scores.at[level, "v_measure"]
     return claims
+
+
+def spillover_claims(result: Spillovers, rolling: RollingSpillovers) -> dict[str, float]:
+    """Diebold and Yilmaz's Table 2, and what their abstract says of the rolling windows."""
+    shares = {
+        f"dy_{target}_from_{source}".lower(): float(share)
+        for target, row in result.table.iterrows()
+        for source, share in row.items()
+    }
+    lehman = pd.Timestamp("2008-09-15")
+    return shares | {
+        "dy_total": result.total,
+        "dy_peak_in_crisis": float(rolling.total.idxmax() >= pd.Timestamp("2007")),
+        "dy_stocks_after_lehman": float(rolling.net["Stocks"].idxmax() >= lehman),
+    }

@@ -167,6 +167,10 @@ class Parameters(BaseModel):
     """Rows from one window, or one rebalancing, to the next."""
     event: str | None = None
     """The middle of a crisis, such as 2020-03-16; else the data set's, or the wildest spell."""
+    lags: int = Field(4, ge=1, le=50)
+    """Earlier rows in each regression of a spillover table."""
+    horizon: int = Field(10, ge=1, le=1000)
+    """Rows ahead of the forecast whose error a spillover table shares out."""
     holdings: int | None = Field(None, ge=2, le=MAX_STOCKS)
     """Stocks in a portfolio."""
     cost: float = Field(10.0, ge=0, le=1000)

@@ -8,6 +8,8 @@ import pandas as pd
 
 COLUMNS = ["id", "claim", "paper", "ours", "verdict"]
 _SINGLE_CORRELATIONS = {"corr_scg_vcx", "corr_cpu_tpm", "corr_evn_tgr"}
+_OWN_DATA = "dy_"  # Diebold and Yilmaz's very data are public, so their digits must agree
+_YES_OR_NO = {"dy_peak_in_crisis", "dy_stocks_after_lehman"}
 
 
 def published() -> pd.DataFrame:
@@ -18,9 +20,9 @@ def published() -> pd.DataFrame:
 def verdict(claim_id: str, paper: float, ours: float) -> str:
     """``agrees`` within 5% of the paper's value, ``close`` within 15%, else ``differs``.
 
-    For a single correlation the bounds are 0.01 and 0.03.
+    For a single correlation, and for a spillover in percent, the bounds are 0.01 and 0.03.
     """
-    if claim_id in _SINGLE_CORRELATIONS:
+    if claim_id in _SINGLE_CORRELATIONS or claim_id.startswith(_OWN_DATA):
         agrees, close = 0.01, 0.03
     else:
         agrees, close = 0.05 * abs(paper), 0.15 * abs(paper)
@@ -48,13 +50,19 @@ def collect(results: Path) -> pd.DataFrame:
 def for_reading(rows: pd.DataFrame) -> pd.DataFrame:
     """Scorecard rows as a page shows them: rounded, with no ids."""
     shown = rows.set_index("claim").rename_axis("Figure")
-    columns = {"Paper": shown["paper"].map(_rounded), "Ours": shown["ours"].map(_rounded)}
-    return pd.DataFrame(columns | {"Verdict": shown["verdict"]})
+    columns = {
+        side.title(): list(map(_rounded, shown["id"], shown[side])) for side in ("paper", "ours")
+    }
+    return pd.DataFrame(columns | {"Verdict": list(shown["verdict"])}, shown.index, dtype=str)
 
 
-def _rounded(value: float) -> str:
+def _rounded(claim_id: str, value: float) -> str:
     if np.isnan(value):
         return "–"
+    if claim_id in _YES_OR_NO:
+        return "yes" if value else "no"
+    if claim_id.startswith(_OWN_DATA):
+        return f"{value:.2f}"
     if value == round(value):
         return f"{value:,.0f}"
     return np.format_float_positional(value, precision=3, fractional=False, trim="-")

@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from stocknet_utils.common.cache import cache_dir
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.data.datasets import huge
+from stocknet_utils.data.datasets import dy2012, huge
 from stocknet_utils.data.reading.membership import Absence
 from stocknet_utils.data.simulated import simulate_market
 
@@ -101,7 +101,7 @@ def fetch(name: str, *, progress: bool = True) -> None:
     Parameters
     ----------
     name : {"papers", "asx", "sp500", "huge", "simulated"}
-        "papers" stands for "asx" and "sp500".
+        "papers" stands for "asx", "sp500" and the four series of Diebold and Yilmaz.
     progress : bool
         Show a bar on standard output while files download.
 
@@ -115,6 +115,8 @@ def fetch(name: str, *, progress: bool = True) -> None:
             _cleaned(part, progress)
         elif part == "huge":
             huge.data_file()
+    if name == "papers":
+        dy2012.four_markets()
 
 
 def named_source(name: str) -> Source:

@@ -43,7 +43,9 @@ def test_every_figure_has_a_row_even_where_it_does_not_exist():
     prices = sn.simulate_market(12, 60).prices
     prices.columns = ["SCG", "VCX", *prices.columns[2:]]
     ours = all_claims(sn.load(prices=prices, jumps="keep"), Parameters(penalty=9, penalties=[2, 3]))
-    assert set(ours) == {name for name in published().index if not name.startswith("v_measure")}
+    assert set(ours) == {
+        name for name in published().index if not name.startswith(("v_measure", "dy_"))
+    }
     assert ours["links"] == ours["triangles"] == ours["mst_shared"] == 0
     absent = ["corr_scg_vcx", "consistent_0", "mst_peak_penalty", "four_cliques_one_sector"]
     assert all(pd.isna(ours[name]) for name in absent)

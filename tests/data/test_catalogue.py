@@ -229,6 +229,12 @@ def test_asx_equals_the_reference(reference):
     assert (panel.report.bridged.sum(), len(panel.report.bridged)) == (105, 40)
 
 
+def test_the_four_markets_come_with_the_papers_and_equal_the_reference(reference):
+    theirs, ours = reference("dy2012/log_variances.csv"), sn.data.four_markets()
+    assert list(ours.index.strftime("%Y-%m-%d")) == list(theirs.index)
+    np.testing.assert_allclose(ours, theirs[["SP500", "R_10Y", "DJUBSCOM", "USDX"]], rtol=1e-7)
+
+
 def test_sp500_equals_the_reference(reference):
     history = sn.load_history("sp500")
     assert_same(history.prices, reference("sp500/prices.csv.gz"), rtol=5.1e-6)

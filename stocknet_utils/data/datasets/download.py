@@ -1,14 +1,18 @@
 """Download pinned files once, in parallel, and verify each against its checksum."""
 
 import os
+import warnings
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
-import pooch
 from rich.progress import track
 
 from stocknet_utils.common.errors import InputError
+
+with warnings.catch_warnings():  # in Jupyter, its unused progress bar asks for widgets
+    warnings.filterwarnings("ignore", "IProgress not found")
+    import pooch
 
 DEFAULT_URL = "https://raw.githubusercontent.com"
 CONNECTIONS = 8
