@@ -12,6 +12,7 @@ BENCHMARKS = (
     "embedding",
     "pmfg",
     "spillovers",
+    "spillover_calibration",
     "portfolios",
     "reading",
     "sizes",

@@ -35,7 +35,7 @@ class Volatilities:
     spell : str
         Such as "5 days".
     crisis : pair of Timestamp
-        The data set's own, or else the month in which the stocks moved most.
+        The month round ``event``, or the data set's own, or else the month of the largest moves.
     """
 
     few: pd.DataFrame
@@ -67,6 +67,13 @@ def measure_volatilities(history: History, params: Parameters) -> Volatilities:
     moves = (history.returns**2).median(axis=1).fillna(0).rolling(month).mean()
     last = int(np.nanargmax(moves))
     crisis = history.crisis or (moves.index[last + 1 - month], moves.index[last])
+    if params.event:
+        dates = moves.index
+        if not dates[0] <= pd.Timestamp(params.event) <= dates[-1]:
+            span_of = f"{dates[0]:%Y-%m-%d} to {dates[-1]:%Y-%m-%d}"
+            raise InputError(f"event {params.event} is outside these data, {span_of}.")
+        first = max(int(dates.searchsorted(params.event)) - month // 2, 0)
+        crisis = dates[first], dates[first : first + month][-1]
     return Volatilities(few, kind, stocks, f"{span} {history.period}s", crisis)
 
 

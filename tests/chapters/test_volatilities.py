@@ -25,6 +25,14 @@ def test_a_market_with_no_labels_or_crisis_gets_a_few_stocks_and_its_wildest_mon
     assert prices.index.get_indexer(market.crisis) == pytest.approx([300, 320], abs=1)
 
 
+def test_an_event_is_the_middle_of_the_crisis():
+    history = sn.load_history(start=2021, end=2021)
+    crisis = measure_volatilities(history, Parameters(event="2021-10-13")).crisis
+    assert crisis[0] < pd.Timestamp("2021-10-13") < crisis[1] < crisis[0] + pd.Timedelta(days=32)
+    with pytest.raises(sn.InputError, match="outside these data"):
+        measure_volatilities(history, Parameters(event="2020-10-13"))
+
+
 def test_the_windows_end_before_the_crisis_and_with_it():
     table = pd.DataFrame({"A": range(10)}, pd.date_range("2020-01-01", periods=10))
     windows = around(table, table.index[[5, 7]], 4)
