@@ -3,7 +3,7 @@
 import io
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import wraps
 from inspect import Signature, signature
@@ -51,7 +51,20 @@ _DATA_OPTIONS = {
     "members_only": ("", "Leave out the stocks that --stocks does not list.", "--members-only"),
 }
 _KINDS = {"columns": list[str], "members_only": bool}
-_PAIRED = ("-p", "--parameter", "--column")
+_PAIRED = ("-p", "--parameter", "--column", "--over")
+Data = Annotated[
+    str | None, _option("NAME", "simulated (the default), papers, asx, sp500 or huge.")
+]
+Prices = Annotated[str | None, _option("PATH", "Your own price file or folder.")]
+Pairs = Annotated[
+    list[str] | None,
+    _option("NAME VALUE", "Set a notebook parameter; may be repeated.", "-p", "--parameter"),
+]
+Config = Annotated[
+    Path | None, _option("FILE.yml", "Parameters as YAML; the command line overrides them.")
+]
+Jobs = Annotated[int | None, _option("N", "Cores to use. Default: all.", min=1)]
+Scheduler = Annotated[str | None, _option("ADDRESS", "A Dask scheduler that does the resampling.")]
 Source = Annotated[
     Path | None,
     _option("DIR", "The book's sources. Default: those you are in, else the installed ones."),
@@ -99,27 +112,18 @@ def _with_data_options(command: Callable[..., None]) -> Callable[..., None]:
 @app.command(cls=_PairedCommand)
 @_with_data_options
 def build(
-    data: Annotated[
-        str | None, _option("NAME", "simulated (the default), papers, asx, sp500 or huge.")
-    ] = None,
-    prices: Annotated[str | None, _option("PATH", "Your own price file or folder.")] = None,
+    data: Data = None,
+    prices: Prices = None,
     *,
     data_options: dict[str, Any],
-    parameter: Annotated[
-        list[str] | None,
-        _option("NAME VALUE", "Set a notebook parameter; may be repeated.", "-p", "--parameter"),
-    ] = None,
-    config: Annotated[
-        Path | None, _option("FILE.yml", "Parameters as YAML; the command line overrides them.")
-    ] = None,
+    parameter: Pairs = None,
+    config: Config = None,
     only: Annotated[
         list[str] | None,
         _option("NOTEBOOK", "Run this notebook, by name or number; may be repeated."),
     ] = None,
-    jobs: Annotated[int | None, _option("N", "Cores to use. Default: all.", min=1)] = None,
-    scheduler: Annotated[
-        str | None, _option("ADDRESS", "A Dask scheduler that does the resampling.")
-    ] = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
     out: Annotated[Path, _option("DIR", "Where the book goes. Default: _build.")] = Path("_build"),
     pdf: Annotated[
         bool, typer.Option("--pdf", help="Also print the book, with and without solutions.")
@@ -132,17 +136,12 @@ def build(
     """Run the notebooks and build the book."""
     with _plain_errors():
         from stocknet_utils.publishing.build import build_book
-        from stocknet_utils.publishing.plan import read_config
         from stocknet_utils.publishing.sources import find_sources
 
         options = data_options | _given(data=data, prices=prices, scheduler=scheduler)
-        options = _pairs("-p", parameter or [], options)
-        configured = read_config(config) if config else {}
-        if all(isinstance(each.get("columns"), dict) for each in (configured, options)):
-            options["columns"] = configured["columns"] | options["columns"]
         front_page = build_book(
             find_sources(source),
-            configured | options,
+            _values(options, parameter, config),
             out=out,
             only=only or (),
             jobs=jobs,
@@ -150,6 +149,42 @@ def build(
             repository=repository,
         )
     typer.echo(f"The book is at {front_page.as_uri()}")
+
+
+@app.command(cls=_PairedCommand)
+@_with_data_options
+def sweep(
+    notebook: Annotated[str, typer.Argument(help="A chapter's name or number, or report.")],
+    over: Annotated[
+        list[str] | None,
+        _option("NAME V1,V2", "A parameter, or year, and its values; may be repeated."),
+    ] = None,
+    data: Data = None,
+    prices: Prices = None,
+    *,
+    data_options: dict[str, Any],
+    parameter: Pairs = None,
+    config: Config = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    out: Annotated[Path, _option("DIR", "Where the results go. Default: _build/sweep.")] = Path(
+        "_build/sweep"
+    ),
+    source: Source = None,
+) -> None:
+    """Run a notebook at every combination of some parameters.
+
+    Gathers its main figures in one table and one plot. Exits with status 1 if any run failed.
+    """
+    with _plain_errors():
+        from stocknet_utils.publishing.sources import find_sources
+        from stocknet_utils.publishing.sweep import run_sweep
+
+        swept = _pairs("--over", over or [], {})
+        options = data_options | _given(data=data, prices=prices, scheduler=scheduler)
+        values = _values(options, parameter, config, swept)
+        table = run_sweep(find_sources(source), notebook, swept, values, out=out, jobs=jobs)
+    typer.echo(f"The figures are in {table}")
 
 
 @app.command(cls=_PairedCommand)
@@ -210,6 +245,22 @@ def upgrade(
         if changed
         else f"{folder} is up to date."
     )
+
+
+def _values(
+    options: dict[str, Any], pairs: list[str] | None, config: Path | None, swept: Iterable[str] = ()
+) -> dict[str, Any]:
+    """The parameters in a file, less those that are swept, with the command line's over them."""
+    from stocknet_utils.publishing.plan import read_config
+
+    options = _pairs("-p", pairs or [], options)
+    configured = read_config(config) if config else {}
+    for name in swept:
+        for each in ("start", "end") if name == "year" else (name, name.replace("-", "_")):
+            configured.pop(each, None)
+    if all(isinstance(each.get("columns"), dict) for each in (configured, options)):
+        options["columns"] = configured["columns"] | options["columns"]
+    return configured | options
 
 
 def _pairs(option: str, pairs: list[str], given: dict[str, Any]) -> dict[str, Any]:

@@ -66,6 +66,13 @@ def test_a_chapter_has_exercises_slides_and_no_outputs(path):
 
 
 @each_notebook
+def test_a_chapter_records_its_figures_whatever_the_data(path):
+    [cell] = [cell for cell in code_cells(path) if "chapter.record(" in cell.source]
+    assert cell.metadata["tags"] == ["remove-input"]
+    assert not [line for line in ast.parse(cell.source).body if isinstance(line, ast.If)]
+
+
+@each_notebook
 def test_no_cell_rebinds_a_parameter(path):
     [cell] = tagged(path, "parameters")
     declared = {line.targets[0].id for line in ast.parse(cell).body}
@@ -171,6 +178,8 @@ def test_the_whole_book_builds_on_an_awkward_market(market, extra, tmp_path):
         broken = re.findall(r".{0,40}(?:\b(?:nan|inf|NaT)\b|&#\d+;).{0,40}", text)
         assert not broken, path.name
         shown += text
+        figures = pd.read_csv(tmp_path / f"out/results/{path.stem[3:]}/figures.csv")
+        assert 3 <= len(figures) <= 8 and figures["value"].dtype.kind in "if", path.name
     assert (HOSTILE in shown) == (market == "wide")
 
 

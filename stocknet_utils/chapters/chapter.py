@@ -136,7 +136,8 @@ class Chapter:
         """Save the main figures as ``figures.csv``, which ``stocknet sweep`` collects.
 
         Give numbers, or ``None`` or NaN where the data lack one, under names that are true at any
-        parameters. Yes and no count as 1 and 0. A second call adds to the first.
+        parameters. Yes and no count as 1 and 0. A second call adds to the first. A sweep draws
+        ``"NAME, by chance"`` in the panel of ``"NAME"``.
         """
         for name, value in (dict({} if named is None else named) | figures).items():
             self._recorded[str(name)] = _number(name, value)

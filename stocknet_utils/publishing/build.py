@@ -11,7 +11,6 @@ from typing import Any
 import joblib
 from rich.console import Console
 
-from stocknet_utils.common.errors import InputError
 from stocknet_utils.publishing.destination import Destination
 from stocknet_utils.publishing.plan import checked_values, digest, hash_files, plan
 from stocknet_utils.publishing.record import build_record
@@ -59,8 +58,7 @@ def build_book(
     wanted = sources.select(only)
     values = checked_values(sources, values)
     destination = Destination(out)
-    if any(destination.root.is_relative_to(sources.root / part) for part in ("book", "notebooks")):
-        raise InputError(f"{out} lies among the book's sources; choose another --out")
+    destination.refuse_inside(sources)
     copies = [f"notebooks/{notebook.path.name}" for notebook in wanted]
     destination.refuse_clashes(["html/index.html", "results/scorecard.csv", *copies])
 

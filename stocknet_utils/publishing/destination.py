@@ -16,15 +16,19 @@ from rich.console import Console
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.publishing.plan import hash_file
+from stocknet_utils.publishing.sources import Sources
 
 
 class Destination:
-    """A folder that receives builds. Its manifest lists what they wrote, with the digests."""
+    """A folder that receives builds. Its manifest lists what they wrote, with the digests.
 
-    def __init__(self, root: Path) -> None:
+    Each kind of build names a ``manifest`` of its own, so that none removes another's files.
+    """
+
+    def __init__(self, root: Path, manifest: str = "manifest") -> None:
         self.root = root.resolve()
         self.private = self.root / ".stocknet"
-        self._manifest = self.private / "manifest.json"
+        self._manifest = self.private / f"{manifest}.json"
 
     @contextmanager
     def locked(self, console: Console) -> Iterator[None]:
@@ -59,6 +63,11 @@ class Destination:
         manifest = self._read()
         files = manifest["files"]
         return manifest["key"] == key and all(self._is_ours(name, files) for name in files)
+
+    def refuse_inside(self, sources: Sources) -> None:
+        """Raise if what is written here would count as a change to the sources."""
+        if any(self.root.is_relative_to(sources.root / part) for part in ("book", "notebooks")):
+            raise InputError(f"{self.root} lies among the book's sources; choose another --out")
 
     def refuse_clashes(self, names: Iterable[str]) -> None:
         """Raise if writing these files would replace one that no build wrote."""

@@ -8,8 +8,9 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -21,15 +22,24 @@ from jupyter_core.utils import run_sync
 from nbclient.exceptions import DeadKernelError
 from papermill.translators import PythonTranslator
 from rich.console import Console
+from rich.markup import escape
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from stocknet_utils.common.errors import BuildError
 from stocknet_utils.publishing.cells import read_notebook, tagged
 from stocknet_utils.publishing.plan import Task, for_publication
-from stocknet_utils.publishing.runs import Run
+from stocknet_utils.publishing.runs import Run, drop_old
 from stocknet_utils.publishing.student import with_lenient_checks
 
 _THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
+
+
+class RunError(BuildError):
+    """A notebook failed. ``cause`` says why, without the notebook's code."""
+
+    def __init__(self, message: str, cause: str) -> None:
+        super().__init__(message)
+        self.cause = cause
 
 
 def run_notebooks(
@@ -39,6 +49,19 @@ def run_notebooks(
 
     ``data`` describes each notebook's data, by task key; it is kept beside the run.
     """
+    named = [(run.task.notebook.stem, run) for run in runs]
+    try:
+        with closing(failures(named, data, cores=cores, console=console)) as failed:
+            for _, error in failed:
+                raise error
+    finally:
+        drop_old(runs)
+
+
+def failures(
+    runs: Sequence[tuple[str, Run]], data: Mapping[str, Any], *, cores: int, console: Console
+) -> Generator[tuple[Run, RunError], None, None]:
+    """Run the notebooks, each under a name, and yield those that fail. Closing stops the rest."""
     lanes = min(cores, len(runs))
     kernels = _Kernels(threads=cores // lanes)
     columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), "{task.description}")
@@ -49,15 +72,21 @@ def run_notebooks(
         bar = progress.add_task("", total=len(runs))
         try:
             futures = {
-                pool.submit(_run, run, data.get(run.task.key, {}), kernels): run for run in runs
+                pool.submit(_run, run, data.get(run.task.key, {}), kernels): (name, run)
+                for name, run in runs
             }
-            waiting = [run.task.notebook.name for run in runs]
-            progress.update(bar, description=", ".join(waiting[:lanes]))
+            waiting = [name for name, _ in runs]
+            progress.update(bar, description=escape(", ".join(waiting[:lanes])))
             for count, future in enumerate(as_completed(futures), 1):
-                notebook = futures[future].task.notebook
-                console.print(f"  [{count}/{len(runs)}] {notebook.stem}: {future.result():.0f} s")
-                waiting.remove(notebook.name)
-                progress.update(bar, advance=1, description=", ".join(waiting[:lanes]))
+                name, run = futures[future]
+                try:
+                    outcome = f"{future.result():.0f} s"
+                except RunError as error:
+                    outcome = "failed"
+                    yield run, error
+                console.print(f"  [{count}/{len(runs)}] {name}: {outcome}")
+                waiting.remove(name)
+                progress.update(bar, advance=1, description=escape(", ".join(waiting[:lanes])))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
             kernels.kill()
@@ -107,7 +136,7 @@ class _Kernels:
 
 def _run(run: Run, data: Mapping[str, Any], kernels: _Kernels) -> float:
     started = time.monotonic()
-    draft = run.folder.with_name("unfinished")
+    draft = run.draft
     shutil.rmtree(draft, ignore_errors=True)
     (draft / "results").mkdir(parents=True)
     path = draft / run.notebook_path.name
@@ -119,7 +148,7 @@ def _run(run: Run, data: Mapping[str, Any], kernels: _Kernels) -> float:
             cell.source = written.get(cell.id, cell.source)
     _refuse_stderr(notebook, path)
     nbformat.write(_fit_to_publish(notebook, run.task, draft), path)
-    run.keep(draft, data)
+    run.keep(data)
     return time.monotonic() - started
 
 
@@ -149,9 +178,8 @@ def _execute(
                 path, f"failed in cell [{error.exec_count}]", error.source, cause
             ) from None
         except (DeadKernelError, RuntimeError) as error:
-            raise BuildError(
-                f"{path.name} lost its kernel ({error}). If memory ran out, try --jobs 1."
-            ) from None
+            cause = f"lost its kernel ({error}). If memory ran out, try --jobs 1."
+            raise RunError(f"{path.name} {cause}", cause) from None
 
 
 def _refuse_stderr(notebook: nbformat.NotebookNode, path: Path) -> None:
@@ -162,11 +190,12 @@ def _refuse_stderr(notebook: nbformat.NotebookNode, path: Path) -> None:
             raise _failure(path, what, cell.source, text.strip()[:2000])
 
 
-def _failure(path: Path, what: str, code: str, cause: str) -> BuildError:
+def _failure(path: Path, what: str, code: str, cause: str) -> RunError:
     lines = code.splitlines()
     excerpt = "".join(f"    {line}\n" for line in lines[:8] + ["..."] * (len(lines) > 8))
-    return BuildError(
-        f"{path.name} {what}:\n\n{excerpt}\n{cause}\n\nThe notebook as far as it ran: {path}"
+    return RunError(
+        f"{path.name} {what}:\n\n{excerpt}\n{cause}\n\nThe notebook as far as it ran: {path}",
+        f"{what}: {cause}",
     )
 
 

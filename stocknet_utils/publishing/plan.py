@@ -3,14 +3,14 @@
 import functools
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from stocknet_utils.chapters.parameters import Parameters, read_values
+from stocknet_utils.chapters.parameters import DATA_PARAMETERS, Parameters, read_values
 from stocknet_utils.common.cache import source_hash, versions
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.publishing.sources import Notebook, Sources, files_under
@@ -39,9 +39,14 @@ class Task:
         return input_paths(dict(self.params))
 
 
-def plan(sources: Sources, values: Mapping[str, Any]) -> list[Task]:
-    """A task for each chapter. Each of the checked values reaches the notebooks that declare it."""
-    hash_once = functools.cache(hash_input)  # every chapter reads the same few files
+def plan(
+    sources: Sources, values: Mapping[str, Any], hashing: Callable[[str, Path], str] | None = None
+) -> list[Task]:
+    """A task for each chapter. Each of the checked values reaches the notebooks that declare it.
+
+    Plans that share a cached :func:`hash_input` as ``hashing`` read each file once between them.
+    """
+    hash_once = hashing or functools.cache(hash_input)  # every chapter reads the same few files
     beside = [file for file in sources.files("notebooks") if file.suffix != ".ipynb"]
     shared = [source_hash(), versions(), hash_files(beside, sources.root)]
     tasks = []
@@ -71,6 +76,13 @@ def checked_values(sources: Sources, values: Mapping[str, Any]) -> dict[str, Any
     if unused := sorted(
         name for name in values if not any(n.takes(name) for n in sources.notebooks)
     ):
+        if len(sources.notebooks) == 1:
+            [alone] = sources.notebooks
+            others = [n for n in alone.defaults if n not in (*DATA_PARAMETERS, "results", "jobs")]
+            raise InputError(
+                f"{alone.path.name} does not take the parameter {unused[0]!r}; "
+                f"beside the data options it takes {', '.join(others) or 'none'}"
+            )
         raise InputError(f"no notebook of this book takes the parameter {unused[0]!r}")
     typed = {name: getattr(params, name) for name in values if name not in own}
     typed |= {name: yaml.safe_load(str(values[name])) for name in sorted(own)}

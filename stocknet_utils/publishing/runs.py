@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from stocknet_utils.publishing.plan import Task, hash_files
 from stocknet_utils.publishing.sources import files_under
 
 RUNS_KEPT = 3  # of each notebook, so that going back to other data costs nothing
+_UNFINISHED = "unfinished"
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,11 @@ class Run:
     @property
     def folder(self) -> Path:
         return self.store / self.task.notebook.stem / self.task.key
+
+    @property
+    def draft(self) -> Path:
+        """Where the run is made, and where it stays if it fails."""
+        return self.folder.with_name(f"{_UNFINISHED}-{self.task.key}")
 
     @property
     def notebook_path(self) -> Path:
@@ -41,15 +47,24 @@ class Run:
         """The description of the data that the notebook was run on."""
         return json.loads((self.folder / "data.json").read_bytes())
 
-    def keep(self, draft: Path, data: Mapping[str, Any]) -> None:
-        """Move a finished run in, and drop the oldest."""
-        (draft / "data.json").write_text(json.dumps(data), encoding="utf-8")
-        (draft / "seal").write_bytes(_seal(draft))
+    def keep(self, data: Mapping[str, Any]) -> None:
+        """Move the finished draft in."""
+        (self.draft / "data.json").write_text(json.dumps(data), encoding="utf-8")
+        (self.draft / "seal").write_bytes(_seal(self.draft))
         shutil.rmtree(self.folder, ignore_errors=True)
-        draft.rename(self.folder)
-        by_age = sorted(self.folder.parent.iterdir(), key=lambda folder: folder.stat().st_mtime)
-        for old in by_age[:-RUNS_KEPT]:
-            shutil.rmtree(old)
+        self.draft.rename(self.folder)
+
+
+def drop_old(runs: Sequence[Run], kept: int = RUNS_KEPT) -> None:
+    """Leave each of these notebooks ``kept`` finished runs: the given ones, then the newest."""
+    current = {path for run in runs for path in (run.folder, run.draft)}
+    for home in {run.folder.parent for run in runs}:
+        room = kept
+        for path in sorted(home.glob("*"), key=lambda p: (p not in current, -p.stat().st_mtime)):
+            finished = not path.name.startswith(_UNFINISHED)
+            room -= finished
+            if path not in current and (room < 0 or not finished):
+                shutil.rmtree(path, ignore_errors=True)
 
 
 def _seal(folder: Path) -> bytes:
