@@ -4,6 +4,7 @@ import math
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ from stocknet_utils.publishing.grid import Point
 
 #: A figure whose name is another's with this ending shares that one's panel.
 CHANCE = ", by chance"
-_MOST_NAMED = 24  # lines in the legend; ticks on an axis
+_MOST_NAMED = 24  # lines in the legend
 
 
 def write_plot(table: pd.DataFrame, points: Sequence[Point], title: str, png: Path) -> None:
@@ -51,10 +52,10 @@ def plot_sweep(table: pd.DataFrame, points: Sequence[Point], title: str) -> Figu
             order = np.argsort([places[label] for label in line[along]], kind="stable")
             keys = line.to_numpy()[order]
             x = [places[key[0]] for key in keys]
-            for shown, look in ((name, {}), (name + CHANCE, _by_chance(colour))):
+            for shown, look in ((name, {"color": colour}), (name + CHANCE, _by_chance(colour))):
                 if shown in recorded:
                     y = np.array([values.get((*key, shown)) for key in keys], dtype=float)
-                    axes.plot(x, y, **{"marker": "o", "ms": 4, "color": colour} | look)
+                    axes.plot(x, y, marker="o", ms=4, **look)
                     drawn += list(y[np.isfinite(y)])
         _dress(axes, name, along, places, drawn, width=84 // columns + 4)
 
@@ -74,7 +75,7 @@ def plot_sweep(table: pd.DataFrame, points: Sequence[Point], title: str) -> Figu
     return figure
 
 
-def _by_chance(colour: object) -> dict[str, object]:
+def _by_chance(colour: object) -> dict[str, Any]:
     return {"color": colour, "ls": ":", "lw": 1.3, "mfc": "white"}
 
 
@@ -109,8 +110,8 @@ def _dress(
     for label, spot in sorted(places.items(), key=lambda item: item[1]):
         if (at := scale(np.array([spot], dtype=float))[0]) - last >= gap:
             ticks[spot], last = labels[label], at
-    look = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
-    axes.set_xticks(list(ticks), list(ticks.values()), **look)
+    slant: dict[str, Any] = {"rotation": 30, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(list(ticks), list(ticks.values()), **(slant if slanted else {}))
     axes.update_datalim([(spots[0], 0), (spots[-1], 0)], updatey=False)  # failed ends stay in view
     axes.autoscale_view()
     if not drawn:
