@@ -61,6 +61,7 @@ parts:
       - file: book/guide/own-data
       - file: book/guide/data-sets
       - file: book/guide/building
+      - file: book/guide/sweeps
       - file: book/guide/teaching
       - file: book/guide/publishing
       - file: book/guide/calibration
