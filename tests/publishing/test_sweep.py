@@ -5,6 +5,7 @@ import json
 import shlex
 import shutil
 import tempfile
+from itertools import pairwise
 
 import nbformat
 import numpy as np
@@ -14,6 +15,7 @@ from nbformat.v4 import new_code_cell
 from typer.testing import CliRunner
 
 from stocknet_utils.cli import app
+from stocknet_utils.plots.style import styled
 from stocknet_utils.publishing.grid import grid_points
 from stocknet_utils.publishing.plan import plan
 from stocknet_utils.publishing.render.sweep import plot_sweep
@@ -193,3 +195,16 @@ def test_the_plot_puts_each_value_in_its_place(small_book):
     assert lone.texts[0].get_text() == "No run has this figure"
     legend = [text.get_text() for text in figure.legends[0].texts]
     assert legend == [r"query \$A\$", "query B", "By chance"]
+
+
+@pytest.mark.parametrize("n_figures", [1, 4, 8])
+@pytest.mark.parametrize("values", ["2013..2023", "1..200", "0.001,0.01,0.02,0.1,1", "5"])
+def test_no_tick_runs_into_the_next(small_book, values, n_figures):
+    points = grid_points(find_sources(small_book).notebooks[0], {"penalty": values}, {})
+    rows = [[p.labels["penalty"], f"f{k}", 0.12345] for p in points for k in range(n_figures)]
+    with styled():
+        figure = plot_sweep(pd.DataFrame(rows, columns=["penalty", "figure", "value"]), points, "")
+        figure.draw_without_rendering()
+    boxes = [label.get_window_extent() for label in figure.axes[0].get_xticklabels()]
+    assert len(boxes) >= min(3, len(points))
+    assert all(left.x1 + 2 < right.x0 for left, right in pairwise(boxes))

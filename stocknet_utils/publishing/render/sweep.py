@@ -21,6 +21,7 @@ from stocknet_utils.publishing.grid import Point
 #: A figure whose name is another's with this ending shares that one's panel.
 CHANCE = ", by chance"
 _MOST_NAMED = 24  # lines in the legend
+_LETTERS = {1: 80, 2: 38, 3: 30}  # that fit across a panel, by the number of columns
 
 
 def write_plot(table: pd.DataFrame, points: Sequence[Point], title: str, png: Path) -> None:
@@ -57,7 +58,7 @@ def plot_sweep(table: pd.DataFrame, points: Sequence[Point], title: str) -> Figu
                     y = np.array([values.get((*key, shown)) for key in keys], dtype=float)
                     axes.plot(x, y, marker="o", ms=4, **look)
                     drawn += list(y[np.isfinite(y)])
-        _dress(axes, name, along, places, drawn, width=84 // columns + 4)
+        _dress(axes, name, along, places, drawn, width=_LETTERS[columns])
 
     handles = []
     if others and len(lines) <= _MOST_NAMED:
@@ -95,7 +96,7 @@ def _dress(
     axes.grid(axis="y")
     axes.ticklabel_format(axis="y", useOffset=False)
     spots = sorted(places.values())
-    if spots[0] > 0 and spots[-1] >= 50 * spots[0]:
+    if spots[0] > 0 and spots[-1] >= max(50 * spots[0], 5 * np.median(spots)):
         axes.set_xscale("log")
         axes.minorticks_off()
     # Ticks are the values as typed, less those that would run into the last one.
@@ -103,8 +104,8 @@ def _dress(
     ends = scale(np.array([spots[0], spots[-1]], dtype=float))
     labels = {label: style.literal(label, width=18) for label in places}
     longest = max(map(len, labels.values()))
-    slanted = longest > 6 and longest * len(places) > width
-    gap = (ends[1] - ends[0]) * (3 if slanted else longest + 1) / (width + 4)
+    slanted = longest > 6 and (longest + 2) * (len(places) - 1) > width
+    gap = (ends[1] - ends[0]) * (4 if slanted else longest + 2) / width
     ticks: dict[float, str] = {}
     last = -math.inf
     for label, spot in sorted(places.items(), key=lambda item: item[1]):
