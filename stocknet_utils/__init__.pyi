@@ -20,6 +20,7 @@ from .data import calendar_periods as calendar_periods
 from .data import load as load
 from .data import load_history as load_history
 from .data import log_returns as log_returns
+from .data import read_factors as read_factors
 from .data import read_prices as read_prices
 from .data import read_stocks as read_stocks
 from .data import simulate_market as simulate_market

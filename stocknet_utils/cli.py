@@ -41,6 +41,7 @@ _DATA_OPTIONS = {
     "date_order": ("ORDER", "day-first or month-first, for dates that read both ways."),
     "decimal": ("MARK", "'.' or ',', for numbers that read both ways."),
     "jumps": ("RULE|FILE", "For extreme moves: keep, splice, drop or a file of answers."),
+    "factors": ("FILE", "Factors to remove: a file, market, index or a number of components."),
     "columns": (
         "ROLE HEADING",
         "Name the date, ticker, price or a label; may be repeated.",
@@ -202,11 +203,18 @@ def check(
     Exits with status 1 if a build would stop.
     """
     with _plain_errors():
+        from stocknet_utils.chapters.factor_choice import choose_factors
         from stocknet_utils.chapters.parameters import DATA_PARAMETERS, Parameters
         from stocknet_utils.data.check import check_prices
+        from stocknet_utils.data.panel import Panel
 
         params = Parameters.from_values(data_options | {"prices": prices})
-        result = check_prices(**params.model_dump(include=set(DATA_PARAMETERS)), draft=draft)
+
+        def on_factors(panel: Panel) -> str:
+            return choose_factors(params, panel).findings(panel) if params.factors else ""
+
+        options = params.model_dump(include=set(DATA_PARAMETERS))
+        result = check_prices(**options, draft=draft, also=on_factors)
     typer.echo(result.text)
     raise typer.Exit(0 if result.ready else 1)
 

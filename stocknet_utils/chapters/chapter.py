@@ -23,6 +23,7 @@ from matplotlib.figure import Figure
 
 from stocknet_utils.chapters import scorecard
 from stocknet_utils.chapters.contents import book_root, chapter_numbers, read_yaml
+from stocknet_utils.chapters.factor_choice import FactorChoice, choose_factors
 from stocknet_utils.chapters.outputs import (
     DPI,
     as_html,
@@ -56,9 +57,12 @@ class Chapter:
     papers : {"asx", "sp500"}
         The market that the chapter takes from the papers' data.
     year : int, optional
-        The one year that it takes from that market.
+        The one year of that market that :attr:`panel` holds.
     history : bool
         Whether it works on :attr:`history`, and not on :attr:`panel`.
+    raw : bool
+        Whether :attr:`panel` keeps the factors that the parameter ``factors`` names, because the
+        chapter passes :attr:`factors` on itself. A history always keeps them.
 
     Attributes
     ----------
@@ -76,12 +80,16 @@ class Chapter:
         papers: Literal["asx", "sp500"] = "asx",
         year: int | None = None,
         history: bool = False,
+        raw: bool = False,
     ) -> None:
         self.name = name
         self.params = read_parameters(namespace)
         need = DataNeed(papers, year, history)
         self._options = need.options(self.params)
-        self.on_papers_data = need.papers_data.items() <= self._options.items()
+        self._window = DataNeed(papers, year).options(self.params)
+        self._removes_factors = self.params.factors is not None and not (raw or history)
+        same_data = need.papers_data.items() <= self._options.items()
+        self.on_papers_data = same_data and not self._removes_factors
         self._number = chapter_numbers(read_yaml(book_root() / "_toc.yml")).get(name)
         self._numbered: dict[str, list[str]] = {"Figure": [], "Table": [], "Explorer": []}
         self._scores: dict[str, pd.DataFrame] = {}
@@ -94,7 +102,12 @@ class Chapter:
     @cached_property
     def panel(self) -> Panel:
         """The checked window that a chapter with one network analyses."""
-        return load(**self._options, last_rows=DEFAULT_ROWS)
+        return self._prepared(load(**self._window, last_rows=DEFAULT_ROWS))
+
+    @cached_property
+    def factors(self) -> FactorChoice:
+        """What the parameter ``factors`` names; by default, the market."""
+        return choose_factors(self.params, self._data)
 
     @cached_property
     def history(self) -> History:
@@ -109,9 +122,9 @@ class Chapter:
         for first in (dates[-1] + day, dates[0] - day - span):
             period: dict[str, Any] = {"start": first, "end": first + span}
             try:
-                other = load(**self._options | period)
+                other = self._prepared(load(**self._options | period))
             except InputError:
-                continue  # no rows there, or moves that the user has not been asked about
+                continue  # no rows or factors there, or moves that lack an answer
             if len(other.prices) >= len(dates) / 2:
                 return other
         return None
@@ -237,6 +250,11 @@ class Chapter:
             raise AssertionError(f"Not yet: {answer!r} is not the answer.")
         self.say("✓ Right.")
 
+    def _prepared(self, panel: Panel) -> Panel:
+        if not self._removes_factors:
+            return panel
+        return choose_factors(self.params, panel).removed_from(panel)
+
     def _say_source(self, data: Panel | History) -> None:
         dates, n_stocks = data.prices.index, data.prices.notna().any().sum()
         text = f"**Data on this page:** {plain(data.title)}; {n_stocks:,} stocks"
@@ -250,6 +268,11 @@ class Chapter:
             text += f" These are the last {DEFAULT_ROWS} rows; `start` and `end` choose others."
         if data.source == "simulated":
             text += " No real company is in it: `make papers` builds this page on real prices."
+        if self._removes_factors:
+            text += f" **Factors removed:** {plain(self.factors.words)}. The returns on this page"
+            text += " are what is left, and the prices are rebuilt from those returns."
+        elif self.params.factors is not None:
+            text += f" **Factors:** {plain(self.factors.words)}."
         _show("source", {"text/markdown": text})
 
     def _show_table(

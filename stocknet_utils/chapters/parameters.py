@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import re
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from pathlib import Path
@@ -65,6 +66,7 @@ DATA_PARAMETERS = (
     *("values", "date_order", "decimal", "jumps"),
     *("columns", "encoding", "frequency", "members_only"),
 )
+_FACTOR_WORDS = ("market", "index")
 _MOST_POINTS, _MOST_STEPS = 2000, 1_000_000  # of a grid; of the walks from one stock
 
 
@@ -105,6 +107,8 @@ class Parameters(BaseModel):
     """Thins the rows; daily accepts markets that close at different hours."""
     members_only: bool = False
     """Leaves out the stocks that the table of stocks does not list."""
+    factors: int | str | None = None
+    """What to remove from the returns: market, index, a number of components, or a file."""
 
     seed: int = Field(0, ge=0, lt=2**31)
     """Seed of every random draw."""
@@ -157,6 +161,8 @@ class Parameters(BaseModel):
     """Draws of each null model and bootstrap."""
     block: int | None = Field(None, ge=1, le=MAX_DATES)
     """Rows in a bootstrap block."""
+    fdr: float = Field(0.1, gt=0, lt=1)
+    """The share of false links accepted among those that pass a test."""
     most_stocks: int = Field(500, ge=2)
     """Null models and bootstraps of a larger market study a random sample of this many stocks."""
     measure: Literal["pearson", "rank", "partial", "information"] = "pearson"
@@ -204,6 +210,18 @@ class Parameters(BaseModel):
             return None
         period = as_period(value, "it")
         return f"{period.start_time + (period.end_time - period.start_time) / 2:%Y-%m-%d}"
+
+    @field_validator("factors", mode="before")
+    @classmethod
+    def _factors(cls, value: Any) -> Any:
+        if value is None or names_factor_file(value):
+            return value and _as_typed(value)
+        word = _choice(str(value))
+        if word in _FACTOR_WORDS:
+            return word
+        if not word.isdecimal() or not int(word):
+            raise ValueError("must be market, index, a file, or a number of components from 1")
+        return int(word)
 
     @field_validator("columns")
     @classmethod
@@ -265,6 +283,13 @@ class Parameters(BaseModel):
     def data_options(self) -> dict[str, Any]:
         """The arguments of :func:`stocknet_utils.load`."""
         return {name: getattr(self, name) for name in DATA_PARAMETERS if name not in NETWORK_WINDOW}
+
+
+def names_factor_file(value: object) -> bool:
+    """Whether a value of ``factors`` is a path, and neither a word nor a number."""
+    if not isinstance(value, str):
+        return isinstance(value, Path)
+    return _choice(value) not in _FACTOR_WORDS and not re.fullmatch(r"\s*-?\d+(\.\d*)?\s*", value)
 
 
 def refuse_unknown(names: Iterable[str]) -> None:

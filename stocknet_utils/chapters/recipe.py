@@ -144,7 +144,8 @@ def lasso_recipe(panel: Panel, params: Parameters | None = None) -> Recipe:
     panel : Panel
     params : Parameters, optional
         Its ``series``, ``scaling``, ``penalty``, ``links`` and ``penalties`` override the choice.
-        The published penalty and grid are in dollars, so they go when series or scaling change.
+        The published penalty and grid are in dollars, so they go when series or scaling change,
+        or when factors are removed.
 
     Examples
     --------
@@ -154,7 +155,7 @@ def lasso_recipe(panel: Panel, params: Parameters | None = None) -> Recipe:
     ('log returns with standard scaling', 100)
     """
     params = params or Parameters.from_values({})
-    asx = panel.source == "asx"
+    asx = panel.source == "asx" and params.factors is None
     series = params.series or ("levels" if asx else "returns")
     scaling = params.scaling or ("paper" if asx and series == "levels" else "standard")
     data = panel.prices if series == "levels" else panel.returns

@@ -18,11 +18,13 @@ class DataNeed:
     papers: Literal["asx", "sp500"] = "asx"
     year: int | None = None
     history: bool = False
+    raw: bool = False
 
     @property
     def papers_data(self) -> dict[str, Any]:
         """The options that load the chapter's part of the papers' data."""
-        ends = (f"{self.year}-01-01", f"{self.year}-12-31") if self.year else (None, None)
+        year = None if self.history else self.year
+        ends = (f"{year}-01-01", f"{year}-12-31") if year else (None, None)
         return {"data": self.papers, "start": ends[0], "end": ends[1], "frequency": None}
 
     def options(self, params: Parameters) -> dict[str, Any]:

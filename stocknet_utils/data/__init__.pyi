@@ -5,6 +5,7 @@ from .panel import History as History
 from .panel import Panel as Panel
 from .panel import load as load
 from .panel import load_history as load_history
+from .reading.factor_file import read_factors as read_factors
 from .reading.prices import read_prices as read_prices
 from .reading.stocks import read_stocks as read_stocks
 from .report import Report as Report

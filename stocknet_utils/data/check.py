@@ -1,6 +1,7 @@
 """What `stocknet check` says of a user's files, before anything is computed from them."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.wording import counted
 from stocknet_utils.data.frequency import Day
 from stocknet_utils.data.jump_answers import draft_answers, unanswered
-from stocknet_utils.data.panel import DEFAULT_ROWS, History, unchecked_history
+from stocknet_utils.data.panel import DEFAULT_ROWS, History, Panel, unchecked_history
 from stocknet_utils.data.report import ALL_CLEAR
 from stocknet_utils.data.request import Request
 from stocknet_utils.data.user_source import Table
@@ -30,6 +31,7 @@ def check_prices(
     draft: str | Path | None = "jumps.csv",
     network_start: Day = None,
     network_end: Day = None,
+    also: Callable[[Panel], str] = lambda _: "",
     **options: Any,
 ) -> Check:
     """Say how the files are read, what a build does to them, and what it has to ask.
@@ -42,6 +44,8 @@ def check_prices(
         Where to write the moves, if some lack an answer. An existing file is left as it is.
     network_start, network_end : str, date or int, optional
         The window of the chapters that build one network, where it is set apart.
+    also : callable, optional
+        One more check of that window, which gives its findings or raises ``InputError``.
 
     Raises
     ------
@@ -68,9 +72,9 @@ def check_prices(
         apart = replace(
             request, start=network_start or request.start, end=network_end or request.end
         )
-        findings, usable = _window_findings(unchecked_history(apart), None)
+        findings, usable = _window_findings(unchecked_history(apart), None, also)
     else:
-        findings, usable = _window_findings(history, last_rows)
+        findings, usable = _window_findings(history, last_rows, also)
     parts.append(findings)
     if is_apart or (last_rows and len(dates) > last_rows):
         parts.append(
@@ -96,12 +100,15 @@ def check_prices(
     return Check("\n\n".join(parts), ready)
 
 
-def _window_findings(history: History, last_rows: int | None) -> tuple[str, bool]:
+def _window_findings(
+    history: History, last_rows: int | None, also: Callable[[Panel], str]
+) -> tuple[str, bool]:
     """Report on the window as if the open moves, which are listed apart, were not there."""
     answered = history.jumps[history.jumps["action"] != ""]
     try:
-        report = replace(history, notes=(), jumps=answered).window(last_rows=last_rows).report
+        panel = replace(history, notes=(), jumps=answered).window(last_rows=last_rows)
+        report, more = panel.report, also(panel)
     except InputError as error:
         return str(error), False
     text = str(report) if history.jumps.empty else re.sub(rf"{ALL_CLEAR} ?", "", str(report))
-    return text.rstrip(), True
+    return f"{text.rstrip()}\n\n{more}".rstrip(), True

@@ -10,7 +10,12 @@ from typing import Any
 
 import yaml
 
-from stocknet_utils.chapters.parameters import DATA_PARAMETERS, Parameters, read_values
+from stocknet_utils.chapters.parameters import (
+    DATA_PARAMETERS,
+    Parameters,
+    names_factor_file,
+    read_values,
+)
 from stocknet_utils.common.cache import source_hash, versions
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.publishing.sources import Notebook, Sources, files_under
@@ -98,10 +103,11 @@ def input_paths(values: Mapping[str, Any]) -> dict[str, Path]:
     """The values that name a file or a folder."""
     return {
         name: Path(values[name])
-        for name in ("prices", "stocks", "jumps")
+        for name in ("prices", "stocks", "jumps", "factors")
         if isinstance(values.get(name), str)
         and values[name] not in ("", "~", "null", "None")
         and not (name == "jumps" and values[name] in _JUMP_RULES)
+        and (name != "factors" or names_factor_file(values[name]))
     }
 
 
@@ -132,7 +138,8 @@ def hash_input(name: str, path: Path) -> str:
     try:
         return hash_files(files_under(path), path) if path.is_dir() else hash_file(path)
     except OSError as error:
-        rules = f"; give {', '.join(_JUMP_RULES)} or a file" if name == "jumps" else ""
+        others = {"jumps": ", ".join(_JUMP_RULES), "factors": "market, index, a number"}
+        rules = f"; give {others[name]} or a file" if name in others else ""
         raise InputError(f"{name}: cannot read {path}: {error.strerror}{rules}") from None
 
 

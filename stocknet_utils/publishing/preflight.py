@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from typing import Any
 
+from stocknet_utils.chapters.factor_choice import choose_factors
 from stocknet_utils.data.catalogue import fetch
 from stocknet_utils.data.panel import DEFAULT_ROWS, History, Panel, load, load_history
 from stocknet_utils.publishing.plan import Task, digest
@@ -21,12 +22,23 @@ def check_data(tasks: Sequence[Task]) -> dict[str, dict[str, Any]]:
     }
     for name in sorted({options["data"] for options, _ in requests.values() if options["data"]}):
         fetch(name, progress=True)
+    loaded: dict[str, Panel | History] = {}
     described: dict[str, dict[str, Any]] = {}
     # Whole histories first: their list of moves to answer holds those of every window.
     for options, whole in sorted(requests.values(), key=lambda request: not request[1]):
         if digest(options, whole) not in described:
             data = load_history(**options) if whole else load(**options, last_rows=DEFAULT_ROWS)
             described[digest(options, whole)] = _describe(data)
+            loaded[digest(options, whole)] = data
+    choices = {
+        (digest(*requests[task.key]), task.params.factors): task.params
+        for task in tasks
+        if task.key in requests and task.params.factors
+    }
+    for (key, _), params in choices.items():
+        factors = choose_factors(params, data := loaded[key])
+        if isinstance(data, Panel):  # a chapter on a history says which windows lack factors
+            factors.findings(data)
     return {key: described[digest(*request)] for key, request in requests.items()}
 
 

@@ -3,7 +3,7 @@
 from stocknet_utils.common.errors import InputError
 
 MAX_STOCKS = 10_000
-MAX_DATES = 20_000
+MAX_DATES = 40_000  # daily factors go back to 1926
 MAX_CELLS = 60_000_000  # stocks times dates: 5,000 stocks on every calendar day of 30 years
 MAX_WORKBOOK_BYTES = 200_000_000  # a workbook cannot be streamed
 MAX_FRAME_BYTES = 2_000_000_000  # Stata and Feather files are read whole too
