@@ -35,6 +35,8 @@ parts:
   - caption: V. Networks at work
     numbered: 1
     chapters:
+      - file: notebooks/17-factors
+      - file: notebooks/18-tested-links
       - file: notebooks/19-spillovers
   - caption: Reference
     chapters:

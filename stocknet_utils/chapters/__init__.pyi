@@ -15,6 +15,11 @@ from .claims import v_measure_claims as v_measure_claims
 from .examples import example_stocks as example_stocks
 from .examples import telling_stock as telling_stock
 from .examples import with_names as with_names
+from .factor_tables import borrowed_factors as borrowed_factors
+from .factor_tables import hub_table as hub_table
+from .factor_tables import planted_recall as planted_recall
+from .factor_tables import removal_table as removal_table
+from .factor_tables import usual_removals as usual_removals
 from .figures.agreement import plot_consistency as plot_consistency
 from .figures.agreement import plot_missed_links as plot_missed_links
 from .figures.agreement import plot_overlap as plot_overlap
@@ -26,6 +31,8 @@ from .figures.correlations import plot_markets as plot_markets
 from .figures.embedding_rivals import plot_ablation as plot_ablation
 from .figures.embedding_rivals import plot_scores_by_period as plot_scores_by_period
 from .figures.embedding_rivals import plot_similarity_blocks as plot_similarity_blocks
+from .figures.factors import plot_hubs_by_market as plot_hubs_by_market
+from .figures.factors import plot_planted_recall as plot_planted_recall
 from .figures.filters import plot_eigenvalues as plot_eigenvalues
 from .figures.filters import plot_purity as plot_purity
 from .figures.filters import plot_similarity_measures as plot_similarity_measures
@@ -54,6 +61,11 @@ from .held_out import question_scores as question_scores
 from .held_out import repeated_misfits as repeated_misfits
 from .held_out import split_periods as split_periods
 from .held_out import standing as standing
+from .link_trials import compared_periods as compared_periods
+from .link_trials import lasting_signs as lasting_signs
+from .link_trials import mean_correlation as mean_correlation
+from .link_trials import passing_by_luck as passing_by_luck
+from .link_trials import planted_trials as planted_trials
 from .parameters import Parameters as Parameters
 from .prose import against_filters as against_filters
 from .prose import at_least as at_least

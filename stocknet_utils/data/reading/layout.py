@@ -252,11 +252,12 @@ def _wide(head: Head) -> Layout:
     columns = [column for column in range(len(head.body)) if column not in head.dates]
     numeric = {column for column in columns if head.holds_numbers(column)}
 
-    def fitness(row: int) -> tuple[bool, bool, bool, int]:
+    def fitness(row: int) -> tuple[bool, bool, bool, int, int]:
         found = {head.above[row][column] for column in numeric} - {""}
         label = key(head.above[row][corner])
         names_most = 2 * len(found) > len(numeric)
-        return names_most, label in names.TICKER, label in names.DATE, len(found)
+        gaps = row - list(head.above).index(row)  # an empty line parts prose from the headings
+        return names_most, label in names.TICKER, label in names.DATE, len(found), gaps
 
     row = max(head.above, key=fitness)
     header = head.above[row]
