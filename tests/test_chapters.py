@@ -133,6 +133,8 @@ def test_prose_that_is_always_the_same_is_markdown(path):
         ("12", "plain_bootstrap"),
         ("13", "plain_pmfg"),
         ("14", "plain_embedding"),
+        ("17", "plain_residuals"),
+        ("18", "plain_link_test"),
         ("19", "plain_spillovers"),
     ],
 )

@@ -32,7 +32,7 @@ def planted_trials(
             "Paper 1's 2(3N − 6) arrows": lasso_network(returns),
             "The plain test": significant_links(returns, fdr, None, robust=False).network,
             "That, with the market removed": significant_links(returns, fdr, robust=False).network,
-            "That, with days scaled and ranked": significant_links(returns, fdr).network,
+            "That, with scaled days and ranks": significant_links(returns, fdr).network,
         }
         for name, network in networks.items():
             scores = score_links(network, market.precision)
