@@ -18,6 +18,7 @@ BENCHMARKS = (
     "sizes",
     "book",
     "calibration",
+    "tested_links",
 )
 
 

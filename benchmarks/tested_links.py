@@ -88,6 +88,16 @@ def change_rows() -> Rows:
         yield f"Change, {n_stocks} × {n_days}, {name}", dict(100 * pd.DataFrame(scores).mean())
 
 
+def spell_rows() -> Rows:
+    alarms = []
+    for seed in range(120, 620):
+        market = sn.simulate_market(100, seed=seed)
+        first, last = (market.returns.index.get_loc(day) for day in market.crisis)
+        periods = market.returns[first - 250 : first], market.returns[first : last + 1]
+        alarms.append(sn.network_difference(*periods, draws=39, seed=seed).p_value <= 0.05)
+    yield "Change, the simulated market's turbulent spell", {"overall": 100 * np.mean(alarms)}
+
+
 def hub_rows() -> Rows:
     truth, rng = planted_links(50, 0.2), np.random.default_rng(0)
     for hub, n_links in enumerate([12, 9, 6, 4]):
@@ -120,5 +130,8 @@ def speed_rows() -> Rows:
 
 
 def run() -> pd.DataFrame:
-    rows = dict(row for part in (link_rows, change_rows, hub_rows, speed_rows) for row in part())
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("Stocks × days")
+    rows = dict(
+        row for part in (link_rows, change_rows, spell_rows, hub_rows, speed_rows) for row in part()
+    )
+    table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("Stocks × days")
+    return table.map("{:.3g}".format, na_action="ignore").fillna("")

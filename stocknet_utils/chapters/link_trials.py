@@ -77,21 +77,26 @@ class Periods:
         return self.after.returns.index[0]
 
 
-def compared_periods(history: History, span: int | None = None) -> dict[str, Periods]:
-    """The windows on either side of a crisis's start, and the calmest pair clear of those.
+def compared_periods(
+    history: History, span: int | None = None, event: str | None = None
+) -> dict[str, Periods]:
+    """The windows on either side of an event or a crisis's start, and the calmest pair clear of those.
 
-    Where the data name no crisis, the first pair is the latest. A window holds a year, or less
+    With neither, or no room around it, the first pair is the latest. A window holds a year, or less
     where that leaves no room for two pairs.
     """
     n_rows = len(history.prices) - 1
+    given = span is not None
     if span is None:
         span = min(max(history.rows_per_year, USUAL_MIN_SPAN), n_rows // 4)
         span = span if span >= FEWEST_TEST_ROWS else n_rows // 2
     name, middle = "The latest periods", n_rows - span
-    if history.crisis:
-        onset = int(history.prices.index.searchsorted(history.crisis[0])) - 1
-        if span <= onset <= n_rows - span:
-            name, middle = "Around the crisis", onset
+    if day := event or (history.crisis and history.crisis[0]):
+        onset = int(history.prices.index.searchsorted(day)) - 1
+        room = min(onset, n_rows - onset)
+        if room >= (span if given else FEWEST_TEST_ROWS):
+            name, middle = f"Around the {'event' if event else 'crisis'}", onset
+            span = min(span, room)
     middles = {name: middle} if middle >= span >= FEWEST_TEST_ROWS else {}
     clear = [row for row in range(span, n_rows - span + 1) if abs(row - middle) >= 2 * span]
     if middles and clear:

@@ -6,7 +6,8 @@ import pandas as pd
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.wording import counted, listed
 
-_MOST_HOLIDAYS = 0.1  # the share of rows on which the factors' market may be closed
+_MOST_HOLIDAYS = 0.1  # the share of rows on which only one of two markets may be closed
+_LONGEST_HOLIDAY = 14  # days
 
 
 def join_factors(factors: pd.DataFrame, rows: pd.Index) -> pd.DataFrame:
@@ -31,10 +32,11 @@ def join_factors(factors: pd.DataFrame, rows: pd.Index) -> pd.DataFrame:
         )
     unit = "M" if own_step > 25 else "W" if own_step > 4 else "D"
     known, wanted = (each.to_period(unit).asi8 for each in (factors.index, ends))
-    opening = wanted[0] - max(1, round(step / own_step))
+    daily = step < 5
+    opening = wanted[0] - (1 if daily else max(1, round(step / own_step)))
     if unit == "D" and 25 < step < 35 and ends[0].day > 25:  # the first row is a calendar month
         opening = wanted[0] - ends[0].day
-    slack = 3 * (unit == "D" and step > 4)  # a week or month may begin or end on a holiday
+    slack = 3 * (unit == "D" and not daily)  # a week or month may begin or end on a holiday
     if known[0] > opening + 1 + slack or known[-1] < wanted[-1] - slack:
         raise InputError(
             f"The factors run from {own.min():%Y-%m-%d} to {own.max():%Y-%m-%d}, and the returns "
@@ -42,6 +44,12 @@ def join_factors(factors: pd.DataFrame, rows: pd.Index) -> pd.DataFrame:
             "returns, or set a later start or an earlier end."
         )
     used = (known > opening) & (known <= wanted[-1])
+    if daily:  # a day that the returns lack is a holiday only if such days are few, and brief
+        gaps = np.diff(wanted, prepend=opening)[np.searchsorted(wanted[:-1], known)]
+        lacked = used & ~np.isin(known, wanted)
+        used &= ~lacked | (
+            (gaps <= _LONGEST_HOLIDAY) & (lacked.sum() <= _MOST_HOLIDAYS * len(ends))
+        )
     row = np.searchsorted(wanted, known[used])
     if len(np.unique(row)) < (1 - _MOST_HOLIDAYS) * len(ends):
         lacking = ends.delete(row.tolist()).strftime("%Y-%m-%d")

@@ -22,7 +22,7 @@ from stocknet_utils.data.windows import (
 )
 from stocknet_utils.networks.correlations import correlation
 from stocknet_utils.networks.filtered import mst
-from stocknet_utils.networks.transforms import remove_market
+from stocknet_utils.networks.transforms import Factors, remove_factors
 from stocknet_utils.studies.rolling import market_volatility, seniority, tree_measures
 
 CONCENTRATED = {"tree_length": -1, "hub_share": 1, "tree_steps": -1}
@@ -79,7 +79,12 @@ class CrisisTest(Result):
 
 
 def crisis_test(
-    history: History | Panel, *, around: Any = None, span: int | None = None, jobs: int = 1
+    history: History | Panel,
+    *,
+    around: Any = None,
+    span: int | None = None,
+    factors: Factors = "market",
+    jobs: int = 1,
 ) -> CrisisTest:
     """Set the MST of a crisis among those of all other spells of the same length.
 
@@ -102,6 +107,9 @@ def crisis_test(
         news: one picked from a chart of these trees makes ``p`` too small.
     span : int, optional
         Returns in a spell. By default two months' or the named crisis's, and at least 20.
+    factors : "market", int, DataFrame or Series
+        What the second run removes, as for :func:`remove_factors`. With any but the market, its
+        series is called "without factors".
     jobs : int
 
     Returns
@@ -140,10 +148,11 @@ def crisis_test(
     n_stocks = min(sizes[end] for end in ends)
 
     shared = (history, span, seniority(history), n_stocks)
-    measured = map_seeded(_measure_spell, shared, ends, jobs=jobs, label="Spells")
+    measured = map_seeded(_measure_spell, (shared, factors), ends, jobs=jobs, label="Spells")
+    names = SERIES if isinstance(factors, str) else (SERIES[0], "without factors")
     spells = {
-        series: pd.DataFrame([spell[series] for spell in measured], dates[ends])
-        for series in SERIES
+        series: pd.DataFrame([spell[run] for spell in measured], dates[ends])
+        for run, series in enumerate(names)
     }
     verdicts = {series: judge_spells(table, dates[crisis]) for series, table in spells.items()}
     others = spells["returns"]["volatility"].drop(dates[crisis]).sort_values()
@@ -273,11 +282,12 @@ def _spell_returns(shared: tuple[History, int, pd.Series, int], end: int) -> lis
 
 
 def _measure_spell(
-    shared: tuple[History, int, pd.Series, int], end: int, _: object
-) -> dict[str, dict[str, float]]:
-    odd, even = _spell_returns(shared, end)
-    volatility = market_volatility(odd, shared[0].rows_per_year)
-    return {
-        name: {"volatility": volatility, **tree_measures(mst(correlation(series)))}
-        for name, series in zip(SERIES, (even, remove_market(even)), strict=True)
-    }
+    shared: tuple[tuple[History, int, pd.Series, int], Factors], end: int, _: object
+) -> list[dict[str, float]]:
+    spells, factors = shared
+    odd, even = _spell_returns(spells, end)
+    volatility = market_volatility(odd, spells[0].rows_per_year)
+    return [
+        {"volatility": volatility, **tree_measures(mst(correlation(series)))}
+        for series in (even, remove_factors(even, factors))
+    ]

@@ -27,6 +27,7 @@ from stocknet_utils.data.market import log_returns
 from stocknet_utils.networks.correlations import correlation_array
 from stocknet_utils.networks.lasso import Scaling, lasso_network
 from stocknet_utils.networks.signed import SignedNetwork
+from stocknet_utils.networks.transforms import factor_returns, remove_factors
 from stocknet_utils.structure.cliques import count_triangles
 from stocknet_utils.structure.consistency import sign_consistency
 from stocknet_utils.structure.groups import sector_purity
@@ -322,10 +323,10 @@ class _OneFactor:
 
     @classmethod
     def of(cls, returns: pd.DataFrame) -> "_OneFactor":
-        standardised, deviations = standardise(returns)
-        market = standardised.mean(axis=1)
-        market /= np.linalg.norm(market) or 1
-        residuals = standardised - np.outer(market, market @ standardised)
+        deviations = standardise(returns)[1]
+        market = factor_returns(returns)["market"].to_numpy()
+        market = market / (np.linalg.norm(market) or 1)
+        residuals = remove_factors(returns).to_numpy() / deviations
         return cls(returns.to_numpy(), deviations, market, residuals)
 
     def draw(self, flipped: NDArray[np.bool_]) -> NDArray:

@@ -28,7 +28,7 @@ from stocknet_utils.networks.correlations import correlation
 from stocknet_utils.networks.filtered import mst
 from stocknet_utils.networks.lasso import lasso_network
 from stocknet_utils.networks.signed import SignedNetwork, as_undirected
-from stocknet_utils.networks.transforms import remove_market
+from stocknet_utils.networks.transforms import Factors, remove_factors
 from stocknet_utils.structure.centrality import hub_share
 from stocknet_utils.structure.groups import sector_purity
 from stocknet_utils.studies.nulls import informative_balance, market_only
@@ -156,6 +156,7 @@ def rolling_networks(
     span: int | None = None,
     step: int | None = None,
     penalty: float | None = None,
+    factors: Factors = None,
     without_market: bool = False,
     n_stocks: int | None = None,
     seed: int = 0,
@@ -181,8 +182,10 @@ def rolling_networks(
         Rows from one window to the next. By default a month's.
     penalty : float, optional
         Under standard scaling. By default that of ``lasso_network`` on the first window measured.
+    factors : "market", int, DataFrame or Series, optional
+        Removed from each window's returns first, as by :func:`remove_factors`.
     without_market : bool
-        Remove the market's move from each window's returns first.
+        Short for ``factors="market"``.
     n_stocks : int, optional
         The stocks to measure. By default as many as the smallest window has, among those with at
         least a quarter as many as the median window.
@@ -204,6 +207,9 @@ def rolling_networks(
     [False, False, True, True]
     """
     history = as_history(history)
+    if without_market and factors is not None:
+        raise InputError("Give factors or without_market, not both.")
+    factors = "market" if without_market else factors
     span = rows_in(history, months=6, least=USUAL_MIN_SPAN) if span is None else span
     step = rows_in(history, months=1) if step is None else step
     purpose = "Following a network through time"
@@ -221,7 +227,7 @@ def rolling_networks(
 
     # One sign for each stock and date, so that twins overlap as their windows do.
     flipped = np.random.default_rng(seed).integers(2, size=history.prices.shape, dtype=bool)
-    windows = _Windows(history, span, without_market, n_stocks, seniority(history), flipped)
+    windows = _Windows(history, span, factors, n_stocks, seniority(history), flipped)
     if penalty is None:
         first = windows.sample(windows.panel((sizes >= n_stocks).idxmax()))
         penalty = lasso_network(windows.prepared(first)).penalty
@@ -233,7 +239,12 @@ def rolling_networks(
 
 
 def rolling_embeddings(
-    history: History | Panel, *, span: int | None = None, seed: int = 0, jobs: int = 1
+    history: History | Panel,
+    *,
+    span: int | None = None,
+    factors: Factors = None,
+    seed: int = 0,
+    jobs: int = 1,
 ) -> pd.DataFrame:
     """Embed the stocks in windows that do not overlap, and align the embeddings.
 
@@ -243,6 +254,8 @@ def rolling_embeddings(
     span : int, optional
         Returns in a window. By default the history is cut into equal parts of about a year, or
         into four if it is shorter than four years, each of at least 36 returns.
+    factors : int, DataFrame or Series, optional
+        Removed from each window's returns first. The embedding removes the market in any case.
     seed, jobs : int
 
     Returns
@@ -264,7 +277,9 @@ def rolling_embeddings(
         span = max(USUAL_MIN_SPAN, n_returns // parts)
     purpose = "Aligning embeddings"
     ends = window_ends(history, span, span, needed=2 * span, purpose=purpose)
-    found = map_seeded(_embed, (history, span), ends, seed=seed, jobs=jobs, label="Embeddings")
+    found = map_seeded(
+        _embed, (history, span, factors), ends, seed=seed, jobs=jobs, label="Embeddings"
+    )
     kept = {end: vectors for end, vectors in zip(ends, found, strict=True) if vectors is not None}
     if len(kept) < 2:
         raise too_few_stocks(purpose, 2)
@@ -324,7 +339,7 @@ def seniority(history: History) -> pd.Series:
 class _Windows:
     history: History
     span: int
-    without_market: bool
+    factors: Factors
     n_stocks: int
     ranks: pd.Series
     flipped: np.ndarray
@@ -338,7 +353,7 @@ class _Windows:
         return panel.returns.loc[:, self.ranks[panel.returns.columns].rank() <= self.n_stocks]
 
     def prepared(self, returns: pd.DataFrame) -> pd.DataFrame:
-        return remove_market(returns) if self.without_market else returns
+        return returns if self.factors is None else remove_factors(returns, self.factors)
 
     def fit(self, returns: pd.DataFrame, **size: Any) -> tuple[SignedNetwork, nx.Graph]:
         returns = self.prepared(returns)
@@ -394,9 +409,12 @@ def _negative_share(network: SignedNetwork) -> float:
     return float(np.mean(network.matrix.data < 0)) if network.n_links else np.nan
 
 
-def _embed(shared: tuple[History, int], end: int, rng: np.random.Generator) -> pd.DataFrame | None:
-    history, span = shared
+def _embed(
+    shared: tuple[History, int, Factors], end: int, rng: np.random.Generator
+) -> pd.DataFrame | None:
+    history, span, factors = shared
     panel = window_at(history, end, span)
     if panel is None:
         return None
-    return embed_stocks(panel.returns, seed=int(rng.integers(2**31))).vectors
+    returns = panel.returns if factors is None else remove_factors(panel, factors)
+    return embed_stocks(returns, seed=int(rng.integers(2**31))).vectors

@@ -35,6 +35,12 @@ def test_the_calm_pair_is_clear_of_the_crisis():
     assert days.index.is_unique and len(days) == 4 * history.rows_per_year
 
 
+def test_an_event_near_the_end_shortens_the_periods():
+    pair = chapters.compared_periods(sn.load_history(), event="2023-10-02")["Around the event"]
+    assert pair.split == pd.Timestamp("2023-10-02")
+    assert len(pair.before.returns) == len(pair.after.returns) == 65
+
+
 @pytest.mark.parametrize(("n_days", "n_pairs"), [(60, 0), (61, 1), (121, 2)])
 def test_a_short_history_gives_fewer_pairs(n_days, n_pairs):
     history = sn.load_history(prices=sn.simulate_market(12, n_days).prices)

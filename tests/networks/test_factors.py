@@ -60,6 +60,14 @@ def test_monthly_factors_are_matched_by_month():
         same(sn.remove_factors(returns, held), residuals(returns, factors[3:]))
 
 
+@pytest.mark.parametrize("rows", [np.arange(0, 400, 2), np.r_[:600, 630:1200]])
+def test_days_that_were_left_out_are_no_holidays(rows):
+    same(
+        sn.remove_factors(RETURNS.iloc[rows], FACTORS),
+        residuals(RETURNS.iloc[rows], FACTORS.iloc[rows]),
+    )
+
+
 def test_a_holiday_in_either_market_loses_no_move():
     found = sn.factor_returns(RETURNS.drop(DAYS[10]), FACTORS.drop(DAYS[20]))
     found += FACTORS.iloc[0] - found.iloc[0]
@@ -88,3 +96,18 @@ def test_a_holiday_in_either_market_loses_no_move():
 def test_unfit_factors_are_refused(factors, message):
     with pytest.raises(sn.InputError, match=message):
         sn.remove_factors(RETURNS, factors)
+
+
+def test_the_studies_that_cut_windows_remove_factors_in_each():
+    history = sn.load_history(prices=np.exp(RETURNS[:400].cumsum()))
+    rolling = sn.rolling_networks(history, span=100, step=100, penalty=0.05, factors=FACTORS)
+    expected = sn.lasso_network(residuals(RETURNS[101:201], FACTORS[101:201]), 0.05)
+    np.testing.assert_allclose(rolling.snapshots[1].network.coefficients, expected.coefficients)
+    spells = sn.crisis_test(history, around=DAYS[200], span=40, factors=FACTORS).spells
+    end = DAYS.get_loc(spells.index[0][1])
+    rows = [row for row in range(end - 39, end + 1) if row % 2 == 0]
+    tree = sn.mst(sn.correlation(residuals(RETURNS.iloc[rows], FACTORS.iloc[rows])))
+    found = spells.loc["without factors", "tree_length"].iloc[0]
+    assert found == pytest.approx(sn.tree_measures(tree)["tree_length"])
+    plain, bare = (sn.rolling_embeddings(history, span=150, factors=f) for f in (None, FACTORS))
+    assert not np.allclose(plain, bare)
