@@ -80,7 +80,7 @@ class Periods:
 def compared_periods(
     history: History, span: int | None = None, event: str | None = None
 ) -> dict[str, Periods]:
-    """The windows on either side of an event or a crisis's start, and the calmest pair clear of those.
+    """The windows around an event or a crisis's start, and the calmest pair clear of those.
 
     With neither, or no room around it, the first pair is the latest. A window holds a year, or less
     where that leaves no room for two pairs.
