@@ -179,13 +179,14 @@ def test_the_store_keeps_the_current_runs_before_newer_ones(small_book, tmp_path
     assert [run.draft.exists() for run in runs[5:]] == [True, False]
 
 
-def test_the_plot_puts_each_value_in_its_place(small_book):
+@pytest.mark.parametrize("null", ["links, by chance", "links_by_chance"])
+def test_the_plot_puts_each_value_in_its_place(small_book, null):
     notebook = find_sources(small_book).notebooks[0]
     points = grid_points(notebook, {"penalty": "0.3,0.1,0.2", "query": "$A$,B"}, {})
     rows = [
         [*point.labels.values(), name, size * float(point.labels["penalty"])]
         for point in points[:-1]
-        for name, size in {"links": 10, "links, by chance": 1, "lone, by chance": np.nan}.items()
+        for name, size in {"links": 10, null: 1, "lone, by chance": np.nan}.items()
     ]
     table = pd.DataFrame(rows, columns=["penalty", "query", "figure", "value"])
     figure = plot_sweep(table, points, "title")

@@ -18,8 +18,8 @@ from stocknet_utils.chapters.outputs import render_figure
 from stocknet_utils.plots import style
 from stocknet_utils.publishing.grid import Point
 
-#: A figure whose name is another's with this ending shares that one's panel.
-CHANCE = ", by chance"
+#: A figure whose name is another's with such an ending shares that one's panel.
+_CHANCE = (", by chance", "_by_chance")
 _MOST_NAMED = 24  # lines in the legend
 _LETTERS = {1: 80, 2: 38, 3: 30}  # that fit across a panel, by the number of columns
 
@@ -41,7 +41,8 @@ def plot_sweep(table: pd.DataFrame, points: Sequence[Point], title: str) -> Figu
         colours = list(colormaps["viridis"](np.linspace(0, 0.9, len(lines))))
     values = {tuple(row[:-1]): row[-1] for row in table.to_numpy()}
     recorded = list(table["figure"].unique())
-    names = [n for n in recorded if not (n.endswith(CHANCE) and n.removesuffix(CHANCE) in recorded)]
+    nulls = {name: name + end for name in recorded for end in _CHANCE if name + end in recorded}
+    names = [name for name in recorded if name not in nulls.values()]
 
     columns = 1 if len(names) == 1 else 2 if len(names) <= 4 else 3
     rows = math.ceil(len(names) / columns)
@@ -53,8 +54,8 @@ def plot_sweep(table: pd.DataFrame, points: Sequence[Point], title: str) -> Figu
             order = np.argsort([places[label] for label in line[along]], kind="stable")
             keys = line.to_numpy()[order]
             x = [places[key[0]] for key in keys]
-            for shown, look in ((name, {"color": colour}), (name + CHANCE, _by_chance(colour))):
-                if shown in recorded:
+            for shown, look in ((name, {"color": colour}), (nulls.get(name), _by_chance(colour))):
+                if shown:
                     y = np.array([values.get((*key, shown)) for key in keys], dtype=float)
                     axes.plot(x, y, marker="o", ms=4, **look)
                     drawn += list(y[np.isfinite(y)])
@@ -67,7 +68,7 @@ def plot_sweep(table: pd.DataFrame, points: Sequence[Point], title: str) -> Figu
             handles.append(Line2D([], [], color=colour, marker="o", label=style.literal(label)))
     elif others:
         title += f"; a line for each {' and '.join(others)}, from dark to light"
-    if len(names) < len(recorded):
+    if nulls:
         colour = style.INK if others else colours[0]
         handles += [Line2D([], [], color=colour, marker="o", ms=4, label="The data")] * (not others)
         handles.append(Line2D([], [], marker="o", ms=4, label="By chance", **_by_chance(colour)))
@@ -90,7 +91,8 @@ def _places(labels: list[str]) -> dict[str, float]:
 def _dress(
     axes: Axes, name: str, along: str, places: dict[str, float], drawn: list[float], *, width: int
 ) -> None:
-    heading = textwrap.fill(name[:1].upper() + name[1:], width, max_lines=3)
+    words = name if " " in name else name.replace("_", " ")  # recorded as a keyword
+    heading = textwrap.fill(words[:1].upper() + words[1:], width, max_lines=3)
     axes.set_title(style.literal(heading, width=4 * width))
     axes.set_xlabel(style.literal(along))
     axes.grid(axis="y")
