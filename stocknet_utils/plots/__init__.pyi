@@ -16,6 +16,9 @@ from .positions import layout as layout
 from .recovery import plot_directions as plot_directions
 from .recovery import plot_recovery as plot_recovery
 from .recovery import plot_rival_recovery as plot_rival_recovery
+from .risk import plot_hedge as plot_hedge
+from .risk import plot_risk_differences as plot_risk_differences
+from .risk import plot_risk_forecasts as plot_risk_forecasts
 from .rolling import MEASURE_NAMES as MEASURE_NAMES
 from .rolling import plot_crisis_spells as plot_crisis_spells
 from .rolling import plot_crisis_trees as plot_crisis_trees

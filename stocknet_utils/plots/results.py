@@ -37,6 +37,8 @@ PICTURES: dict[str, tuple[str, dict[str, str]]] = {
     "RollingSpillovers": ("plot_rolling_spillovers", {}),
     "Backtest": ("plot_wealth", {}),
     "Ledger": ("plot_wealth", {}),
+    "Hedge": ("plot_hedge", {}),
+    "RiskTrial": ("plot_risk_forecasts", {}),
 }
 
 

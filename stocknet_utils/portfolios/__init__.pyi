@@ -7,8 +7,16 @@ from .backtest import RANDOM_PICKS as RANDOM_PICKS
 from .backtest import Backtest as Backtest
 from .backtest import standard_strategies as standard_strategies
 from .backtest import walk_forward as walk_forward
+from .hedges import Hedge as Hedge
+from .hedges import hedge as hedge
 from .pickers import SelectAcrossClusters as SelectAcrossClusters
 from .pickers import SelectByCentrality as SelectByCentrality
+from .risk import network_covariance as network_covariance
+from .risk_estimator import NetworkCovariance as NetworkCovariance
+from .risk_rivals import NETWORK_MODEL as NETWORK_MODEL
+from .risk_rivals import RISK_RIVALS as RISK_RIVALS
+from .risk_rivals import RISK_VARIANTS as RISK_VARIANTS
+from .risk_rivals import risk_models as risk_models
 from .track_record import against as against
 from .track_record import compare_strategies as compare_strategies
 from .track_record import performance as performance

@@ -21,6 +21,7 @@ from .embedding_rivals import WARD as WARD
 from .embedding_rivals import ByWard as ByWard
 from .embedding_rivals import mean_scores as mean_scores
 from .embedding_rivals import score_methods as score_methods
+from .hedge_trial import compare_hedges as compare_hedges
 from .hubs import HubRanks as HubRanks
 from .hubs import hub_ranks as hub_ranks
 from .leads import lead_forecasts as lead_forecasts
@@ -39,6 +40,8 @@ from .price_units import pretend_split as pretend_split
 from .recovery import Recovery as Recovery
 from .recovery import recovery_study as recovery_study
 from .recovery import score_links as score_links
+from .risk_trial import RiskTrial as RiskTrial
+from .risk_trial import compare_risk_models as compare_risk_models
 from .rolling import RollingNetworks as RollingNetworks
 from .rolling import rolling_embeddings as rolling_embeddings
 from .rolling import rolling_networks as rolling_networks
