@@ -20,7 +20,9 @@ def trials(files: list[str]) -> Iterator[tuple[str, sn.RiskTrial]]:
     for file in files:
         yield file, sn.compare_risk_models(sn.load_history(prices=file, jumps="splice"))
     for n_stocks, seed in SIMULATED:
-        history = sn.load_history(prices=sn.simulate_market(n_stocks, seed=seed).prices, jumps="keep")
+        history = sn.load_history(
+            prices=sn.simulate_market(n_stocks, seed=seed).prices, jumps="keep"
+        )
         yield f"Simulated, {n_stocks} stocks, seed {seed}", sn.compare_risk_models(history)
 
 

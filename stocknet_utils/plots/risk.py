@@ -45,7 +45,7 @@ def plot_hedge(hedge: Hedge, *, ax: Axes | None = None) -> Figure:
     axes.bar_label(bars, fmt="{:.0%}", padding=3)
     axes.set_yticks(range(len(left)), labels)
     axes.invert_yaxis()
-    axes.set(xlabel="Share of the variance expected to be left", xlim=(0, 1.12))
+    axes.set(xlabel="Share of the variance expected to be left", ylabel="Holding", xlim=(0, 1.12))
     axes.xaxis.set_major_formatter(style.percent)
     return figure
 

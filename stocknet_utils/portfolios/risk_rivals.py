@@ -72,7 +72,7 @@ def risk_models(returns: Data) -> dict[str, pd.DataFrame]:
     models = [
         risk.mixed(by_lasso, embedded, n_rows),
         ledoit_wolf(values)[0],
-        denoiser.fit(values).covariance_,
+        denoiser.fit(values[int(n_rows == len(deviations)) :]).covariance_,  # it fails on a square
         nonlinear,
         thresholded,
         _THRESHOLDED_SHARE * thresholded + (1 - _THRESHOLDED_SHARE) * nonlinear,

@@ -8,17 +8,20 @@ from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import standardise
 
 FEWEST_ROWS = 10
+_STEADYING = 20  # stocks of the usual spread that join each day's, since a few give a noisy one
 
 
 def scaled_days(returns: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
     """Standardised returns with the wild days turned down, and each stock's sample deviation.
 
-    A day is divided by the square root of its root mean square over the stocks.
+    A day is divided by the square root of the stocks' spread about their mean on that day. A
+    spread about zero would hold the market's own move, and so lower every correlation.
     """
     if len(returns) < FEWEST_ROWS:
         raise InputError(f"A risk model needs {FEWEST_ROWS} rows of returns, not {len(returns)}.")
     values, deviations = standardise(returns)
-    values /= np.mean(values**2, axis=1, keepdims=True).clip(min=1e-12) ** 0.25
+    spread = values.var(axis=1, keepdims=True) + 1e-12
+    values /= (values.shape[1] * spread / spread.mean() + _STEADYING) ** 0.25
     values -= values.mean(axis=0)
     return values / values.std(axis=0), deviations * np.sqrt(len(values) / (len(values) - 1))
 
