@@ -81,6 +81,12 @@ from .readings import null_table as null_table
 from .readings import too_few_draws as too_few_draws
 from .recipe import Recipe as Recipe
 from .recipe import lasso_recipe as lasso_recipe
+from .risk_findings import against_best as against_best
+from .risk_findings import gap_words as gap_words
+from .risk_findings import risk_table as risk_table
+from .risk_findings import sample_history as sample_history
+from .risk_findings import split_trial as split_trial
+from .risk_findings import target_verdict as target_verdict
 from .scan import claims_beside_returns as claims_beside_returns
 from .scan import clear_gap as clear_gap
 from .scan import compare_runs as compare_runs

@@ -5,6 +5,7 @@ import pandas as pd
 
 from stocknet_utils.common.inputs import checked_count
 from stocknet_utils.common.parallel import map_seeded
+from stocknet_utils.data.frequency import Day, select_rows
 from stocknet_utils.data.panel import History, Panel
 from stocknet_utils.data.windows import too_few_stocks
 from stocknet_utils.embedding.stock_vectors import embed_stocks
@@ -18,6 +19,7 @@ def compare_hedges(
     history: History | Panel,
     *,
     n: int = 5,
+    start: Day = None,
     span: int | None = None,
     step: int | None = None,
     seed: int = 0,
@@ -36,6 +38,8 @@ def compare_hedges(
     history : History or Panel
     n : int
         The most stocks in a basket.
+    start : str, date or int, optional
+        Judge only the periods that begin on or after it.
     span, step, jobs
         As for :func:`compare_risk_models`.
     seed : int
@@ -58,7 +62,9 @@ def compare_hedges(
     """
     plan = schedule(history, span, step)
     shared = (plan, checked_count("n", n))
-    judged = map_seeded(_judge, shared, plan.ends, seed=seed, jobs=jobs, label="Periods")
+    first = select_rows(plan.history.prices.index, start, None).start
+    ends = [end for end in plan.ends if end + 1 >= first]
+    judged = map_seeded(_judge, shared, ends, seed=seed, jobs=jobs, label="Periods")
     tables = [table for table in judged if table is not None]
     if len(tables) < 2:
         raise too_few_stocks("Walking forward", 2)

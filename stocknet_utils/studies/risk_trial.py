@@ -13,10 +13,11 @@ from stocknet_utils.common.inputs import refuse
 from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.common.results import Result
 from stocknet_utils.common.wording import listed
+from stocknet_utils.data.frequency import Day, as_period
 from stocknet_utils.data.panel import History, Panel
 from stocknet_utils.data.windows import ShortHistoryError, too_few_stocks
 from stocknet_utils.portfolios.risk_rivals import risk_models
-from stocknet_utils.portfolios.track_record import MIN_ROWS, compare_strategies
+from stocknet_utils.portfolios.track_record import MIN_BLOCKS, MIN_ROWS, compare_strategies
 from stocknet_utils.studies.held_periods import Period, Schedule, schedule
 
 Models = Callable[[pd.DataFrame], Mapping[str, Any]]
@@ -66,9 +67,11 @@ class RiskTrial(Result):
         table.insert(0, "volatility", self.returns.std(ddof=0) * self.rows_per_year**0.5)
         return table
 
-    def between(self, start: Any = None, end: Any = None) -> Self:
-        """The periods whose first row lies between these dates, both included."""
-        kept = self.dates[self.dates.slice_indexer(start, end)]
+    def between(self, start: Day = None, end: Day = None) -> Self:
+        """The periods whose first row lies between these dates, both included, or in these years."""
+        first = None if start is None else as_period(start, "start").start_time
+        last = None if end is None else as_period(end, "end").end_time
+        kept = self.dates[self.dates.slice_indexer(first, last)]
         if kept.empty:
             raise InputError(f"No period begins between {start} and {end}.")
         rows = self.dates.isin(kept).repeat(self.step)
@@ -84,8 +87,9 @@ class RiskTrial(Result):
     ) -> pd.DataFrame:
         """Test the first model against each rival, corrected for their number within a measure.
 
-        ``volatility`` goes to :func:`compare_strategies`. The variance ``left`` and the
-        ``forecast`` error (the factor by which it misses, either way) have one value a period.
+        ``volatility`` goes to :func:`compare_strategies`, in blocks no shorter than a period,
+        since the weights last that long. The variance ``left`` and the ``forecast`` error (the
+        factor by which it misses, either way) have one value a period.
         Neighbouring periods share most of their window, so they are averaged in groups as long
         as a window, and the groups go to a t-test with Bonferroni's correction.
 
@@ -107,8 +111,8 @@ class RiskTrial(Result):
         rivals = others if rivals is None else [rivals] if isinstance(rivals, str) else [*rivals]
         if not rivals or not set(rivals) <= set(others):
             raise InputError(f"rivals must be one or more of the other models: {listed(others)}.")
-        length = -(-self.span // self.step)
-        if len(self.dates) < FEWEST_GROUPS * length or len(self.returns) < MIN_ROWS:
+        length, n_rows = -(-self.span // self.step), len(self.returns)
+        if len(self.dates) < FEWEST_GROUPS * length or n_rows < MIN_ROWS:
             raise ShortHistoryError(
                 f"The tests need {FEWEST_GROUPS * length} periods, to make {FEWEST_GROUPS} groups "
                 f"as long as a window; there are {len(self.dates)}."
@@ -117,6 +121,7 @@ class RiskTrial(Result):
             self.returns,
             rows_per_year=self.rows_per_year,
             pairs=[(first, rival) for rival in rivals],
+            block=min(max(self.step, round(n_rows**0.5)), n_rows // MIN_BLOCKS),
             draws=draws,
             level=level,
             seed=seed,
