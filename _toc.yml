@@ -38,6 +38,7 @@ parts:
       - file: notebooks/17-factors
       - file: notebooks/18-tested-links
       - file: notebooks/19-spillovers
+      - file: notebooks/20-risk-and-hedging
   - caption: Reference
     chapters:
       - file: book/scorecard
@@ -54,6 +55,7 @@ parts:
           - file: book/api/time
           - file: book/api/spillovers
           - file: book/api/factors
+          - file: book/api/risk
           - file: book/api/plots
           - file: book/api/explorers
           - file: book/api/chapters
@@ -67,5 +69,6 @@ parts:
       - file: book/guide/teaching
       - file: book/guide/publishing
       - file: book/guide/calibration
+      - file: book/guide/risk-model
       - file: book/guide/speed
       - file: book/guide/cluster

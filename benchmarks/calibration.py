@@ -11,6 +11,7 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import null_markets as markets
 import p_value_trials as trials
 from backtest_trials import backtest_trial
+from risk_trials import risk_trial
 
 MARKETS = 100
 COLUMNS = [*map(str.capitalize, markets.KINDS), "Planted effect"]
@@ -88,7 +89,16 @@ def strategy_rows() -> Rows:
         yield f"`compare_strategies`: {measure}", [*cells, power]
 
 
+def risk_rows() -> Rows:
+    seeds = range(2000, 2000 + MARKETS)  # those from 1000 chose the bootstrap's block
+    found = {kind: pd.concat(risk_trial(kind, s) for s in seeds) for kind in markets.KINDS}
+    for measure in ("volatility", "left", "forecast"):
+        cells = [percent(each.loc[measure, "alarm"]) for each in found.values()]
+        power = percent(found["fat tails"].loc[measure, "found"])
+        yield f"`RiskTrial.compare`: {measure}", [*cells, power]
+
+
 def run() -> pd.DataFrame:
-    parts = (network_rows, pair_rows, balance_rows, crisis_rows, strategy_rows)
+    parts = (network_rows, pair_rows, balance_rows, crisis_rows, strategy_rows, risk_rows)
     rows = dict(row for part in parts for row in part())
     return pd.DataFrame.from_dict(rows, orient="index", columns=COLUMNS).rename_axis("Test")

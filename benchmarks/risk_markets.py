@@ -33,7 +33,7 @@ def row(name: str, trial: sn.RiskTrial) -> str:
         best = summary.loc[list(RISK_RIVALS), measure].idxmin()
         test = tests.loc[measure, best]
         cells.append(format(summary.loc[NETWORK_MODEL, measure], form))
-        cells.append(f"{test['difference']:+.1%} ({best}, p = {test['p']:.3f})")
+        cells.append(f"{test['difference']:+.1%} ({best}, p = {test['p']:.1g})")
     return f"| {' | '.join(cells)} | {summary.loc[NETWORK_MODEL, 'surprise']:.2f} |"
 
 

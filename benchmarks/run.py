@@ -14,6 +14,7 @@ BENCHMARKS = (
     "spillovers",
     "spillover_calibration",
     "portfolios",
+    "risk",
     "reading",
     "sizes",
     "book",

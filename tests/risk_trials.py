@@ -1,11 +1,8 @@
-"""The comparison of risk models, from prices on, where neither is truly better.
-
-`python tests/risk_trials.py` prints how often it errs.
-"""
+"""The comparison of risk models, from prices on, where neither is truly better."""
 
 import numpy as np
 import pandas as pd
-from null_markets import KINDS, null_market
+from null_markets import null_market
 
 import stocknet_utils as sn
 
@@ -18,15 +15,9 @@ def _models(returns):
 
 
 def risk_trial(kind, seed, *, quarters=19, draws=199):
-    """By measure, whether the test finds a gap with none there; a real one; and that one's size."""
+    """By measure, whether the test finds a gap with none there; and then a real one."""
     prices = null_market(kind, 30, 253 + 63 * quarters, seed=seed)
     trial = sn.compare_risk_models(sn.load_history(prices=prices, jumps="keep"), _models)
     nothing, real = (trial.compare(name, draws=draws).droplevel(1) for name in ("odd", "fewer"))
     found = real["reliable"] & (real["difference"] < 0)
-    return pd.DataFrame({"alarm": nothing["reliable"], "found": found, "gap": real["difference"]})
-
-
-if __name__ == "__main__":
-    for kind in KINDS:
-        trials = pd.concat(risk_trial(kind, seed) for seed in range(200))
-        print(kind, trials.groupby(level=0, sort=False).mean().round(3), sep="\n", flush=True)
+    return pd.DataFrame({"alarm": nothing["reliable"], "found": found})

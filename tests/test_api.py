@@ -93,6 +93,7 @@ def test_every_result_has_a_short_repr_and_a_summary():
         *(sn.null_test(panel, draws=2), sn.balance_test(network, draws=2)),
         *(sn.lasso_path(panel, [0.3]), sn.pretend_split(panel), sn.select_penalty(panel)),
         sn.link_stability(panel, draws=2),
+        *(sn.hedge(panel, "CON01"), sn.compare_risk_models(history, span=100, step=90)),
         *(sn.lagged_network(panel), sn.spillovers(panel), sn.rolling_spillovers(panel, step=50)),
         *(sn.significant_links(panel, 0.5), sn.hub_ranks(panel, draws=20)),
         sn.network_difference(panel.returns[:150], panel.returns[150:], draws=2),

@@ -136,6 +136,7 @@ def test_prose_that_is_always_the_same_is_markdown(path):
         ("17", "plain_residuals"),
         ("18", "plain_link_test"),
         ("19", "plain_spillovers"),
+        ("20", "plain_hedge"),
     ],
 )
 def test_an_algorithm_is_shown_in_plain_lines_and_checked(number, function):

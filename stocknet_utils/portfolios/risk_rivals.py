@@ -25,7 +25,9 @@ RISK_RIVALS = (
     "Blend",
     "Shrunk to thresholds",
 )
+"""The names in :func:`risk_models` of those that use no network."""
 RISK_VARIANTS = ("Neighbours for LASSO", "No LASSO", "No embedding", "No graph")
+"""The names of those that change a step of the network's recipe."""
 
 # Chosen on the same data as the network's settings.
 _FACTORS = 5

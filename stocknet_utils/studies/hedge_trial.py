@@ -80,7 +80,7 @@ def _judge(shared: tuple[Schedule, int], end: int, rng: np.random.Generator) -> 
     random = _strongest(rng.random(covariance.shape), n)
     rows = {}
     for rule, baskets in _baskets(period, covariance, n).items():
-        stocks = [stock for stock in np.flatnonzero(period.judged) if len(baskets[stock])]
+        stocks = [i for i, basket in enumerate(baskets) if len(basket) and period.judged[i]]
         rows[rule] = {"covered": len(stocks) / period.judged.sum()}
         if stocks:
             own = [_left(covariance, products, i, baskets[i]) for i in stocks]

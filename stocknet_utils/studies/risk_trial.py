@@ -68,7 +68,7 @@ class RiskTrial(Result):
         return table
 
     def between(self, start: Day = None, end: Day = None) -> Self:
-        """The periods whose first row lies between these dates, both included, or in these years."""
+        """The periods whose first row lies between these dates or years, both included."""
         first = None if start is None else as_period(start, "start").start_time
         last = None if end is None else as_period(end, "end").end_time
         kept = self.dates[self.dates.slice_indexer(first, last)]
