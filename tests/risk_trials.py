@@ -17,7 +17,8 @@ def _models(returns):
 def risk_trial(kind, seed, *, quarters=19, draws=199):
     """By measure, whether the test finds a gap with none there; and then a real one."""
     prices = null_market(kind, 30, 253 + 63 * quarters, seed=seed)
-    trial = sn.compare_risk_models(sn.load_history(prices=prices, jumps="keep"), _models)
+    history = sn.load_history(prices=prices, jumps="keep")
+    trial = sn.compare_risk_models(history, _models, span=252, step=63)
     nothing, real = (trial.compare(name, draws=draws).droplevel(1) for name in ("odd", "fewer"))
     found = real["reliable"] & (real["difference"] < 0)
     return pd.DataFrame({"alarm": nothing["reliable"], "found": found})

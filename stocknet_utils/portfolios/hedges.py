@@ -48,6 +48,7 @@ def hedge(returns: Data, ticker: Hashable, n: int = 5) -> Hedge:
 
     Stocks join one at a time, each the one that removes most of the variance left, according to
     :func:`network_covariance`. The weights are those of the regression that this matrix implies.
+    It understates the closest pairs, such as two classes of one company's shares.
 
     Parameters
     ----------

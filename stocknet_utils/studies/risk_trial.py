@@ -111,7 +111,7 @@ class RiskTrial(Result):
         rivals = others if rivals is None else [rivals] if isinstance(rivals, str) else [*rivals]
         if not rivals or not set(rivals) <= set(others):
             raise InputError(f"rivals must be one or more of the other models: {listed(others)}.")
-        length, n_rows = -(-self.span // self.step), len(self.returns)
+        length, n_rows = max(1, round(self.span / self.step)), len(self.returns)
         if len(self.dates) < FEWEST_GROUPS * length or n_rows < MIN_ROWS:
             raise ShortHistoryError(
                 f"The tests need {FEWEST_GROUPS * length} periods, to make {FEWEST_GROUPS} groups "
