@@ -92,12 +92,16 @@ def plot_change(
     height = 1.2 + 1.1 * len(named)
     figure, panels = style.subplots(len(named), height=height, sharex=True, squeeze=False, ax=ax)
     values = np.concatenate([[each.distance, *each.draws] for each in named.values()])
-    edges = np.histogram_bin_edges(values, 70).tolist()
+    spread = min(each.draws.std() for each in named.values()) + 1e-12
+    edges = np.histogram_bin_edges(
+        values, int(np.clip(2 * np.ptp(values) / spread, 10, 70))
+    ).tolist()
     for axes, (name, result) in zip(panels.flat, named.items(), strict=True):
         axes.hist(result.draws, edges, color=style.MUTED, label="Days dealt out at random")
         axes.axvline(result.distance, color=style.SERIES[2], label="The two periods")
         axes.set(title=style.literal(name, width=80), ylabel="Deals")
         axes.yaxis.set_major_locator(MaxNLocator(3, integer=True))
+    panels[-1, 0].xaxis.set_major_locator(MaxNLocator(5))
     panels[-1, 0].set_xlabel("Root mean square change in the correlations")
     style.legend(figure, ax, style.labelled(panels[0, 0]))
     return figure
