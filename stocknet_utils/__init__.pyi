@@ -45,6 +45,7 @@ from .embedding import step_probabilities as step_probabilities
 from .embedding import walk_reach as walk_reach
 from .explorers import Explorer as Explorer
 from .explorers import explore_embedding as explore_embedding
+from .explorers import explore_links as explore_links
 from .explorers import explore_network as explore_network
 from .explorers import explore_through_time as explore_through_time
 from .networks import LaggedNetwork as LaggedNetwork
@@ -121,6 +122,7 @@ from .studies import PenaltyChoice as PenaltyChoice
 from .studies import PretendSplit as PretendSplit
 from .studies import Recovery as Recovery
 from .studies import RiskTrial as RiskTrial
+from .studies import Robustness as Robustness
 from .studies import RollingNetworks as RollingNetworks
 from .studies import RollingSpillovers as RollingSpillovers
 from .studies import Tuning as Tuning
@@ -144,6 +146,7 @@ from .studies import p_value as p_value
 from .studies import pretend_split as pretend_split
 from .studies import recovery_study as recovery_study
 from .studies import rival_networks as rival_networks
+from .studies import robustness as robustness
 from .studies import rolling_embeddings as rolling_embeddings
 from .studies import rolling_networks as rolling_networks
 from .studies import rolling_spillovers as rolling_spillovers

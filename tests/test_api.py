@@ -96,6 +96,7 @@ def test_every_result_has_a_short_repr_and_a_summary():
         *(sn.hedge(panel, "CON01"), sn.compare_risk_models(history, span=100, step=90)),
         *(sn.lagged_network(panel), sn.spillovers(panel), sn.rolling_spillovers(panel, step=50)),
         *(sn.significant_links(panel, 0.5), sn.hub_ranks(panel, draws=20)),
+        sn.robustness(panel, fdr=0.5, draws=20),
         sn.network_difference(panel.returns[:150], panel.returns[150:], draws=2),
         sn.tune_node2vec(sn.correlation_tree(panel), panel, grid={"dim": [2]}, seeds=1),
         sn.recovery_study(n_stocks=12, days=[60], repeats=1),

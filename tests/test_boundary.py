@@ -42,6 +42,7 @@ ON_RETURNS = {
     "link_stability": lambda x: sn.link_stability(x, draws=3).summary["frequency"],
     "significant_links": lambda x: sn.significant_links(x).scores,
     "hub_ranks": lambda x: sn.hub_ranks(x, draws=20).summary,
+    "robustness": lambda x: sn.robustness(x, fdr=0.9, draws=20).significant,
     "select_penalty": lambda x: sn.select_penalty(x).penalty,
     "rival_networks": lambda x: sn.rival_networks(x)["LASSO"].size("weight"),
     "split_half_stability": lambda x: sn.split_half_stability(x, splits=1)["links"],

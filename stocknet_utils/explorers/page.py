@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 _SCRIPTS = {
     "network": ("core.js", "ring.js", "links.js", "network.js"),
+    "tested": ("core.js", "ring.js", "links.js", "tested.js"),
     "time": ("core.js", "ring.js", "links.js", "time.js"),
     "map": ("core.js", "scatter.js", "map.js"),
 }
@@ -22,7 +23,7 @@ class Explorer:
 
     Attributes
     ----------
-    view : {"network", "time", "map"}
+    view : {"network", "tested", "time", "map"}
     title : str
     data : dict
         What the view's script reads.
@@ -32,7 +33,7 @@ class Explorer:
         That picture in words.
     """
 
-    view: Literal["network", "time", "map"]
+    view: Literal["network", "tested", "time", "map"]
     title: str
     data: dict[str, Any]
     still: bytes

@@ -43,3 +43,4 @@ from .sweeps import plot_path as plot_path
 from .sweeps import plot_thinning as plot_thinning
 from .tuning import plot_effects as plot_effects
 from .tuning import plot_scan as plot_scan
+from .variations import plot_robustness as plot_robustness

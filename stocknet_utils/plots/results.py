@@ -32,6 +32,7 @@ PICTURES: dict[str, tuple[str, dict[str, str]]] = {
     "SignificantLinks": ("plot_scores", {}),
     "NetworkDifference": ("plot_change", {}),
     "HubRanks": ("plot_hub_ranks", {"only": "stocks"}),
+    "Robustness": ("plot_robustness", {"only": "links"}),
     "LaggedNetwork": ("plot_leads", {}),
     "Spillovers": ("plot_spillovers", {}),
     "RollingSpillovers": ("plot_rolling_spillovers", {}),

@@ -60,3 +60,5 @@ from .tuning import Tuning as Tuning
 from .tuning import retest as retest
 from .tuning import tune_node2vec as tune_node2vec
 from .tuning import word2vec_forms as word2vec_forms
+from .variations import Robustness as Robustness
+from .variations import robustness as robustness

@@ -7,9 +7,11 @@ from explored_market import HOSTILE, history, market
 
 from stocknet_utils.embedding.vectors import Embedding
 from stocknet_utils.explorers.penalty_slider import explore_network
+from stocknet_utils.explorers.rate_slider import explore_links
 from stocknet_utils.explorers.stock_map import explore_embedding
 from stocknet_utils.explorers.through_time import explore_through_time
 from stocknet_utils.networks.lasso import lasso_path
+from stocknet_utils.networks.significance import significant_links
 from stocknet_utils.publishing.render.markup import read_article, read_page
 from stocknet_utils.studies.rolling import rolling_networks
 
@@ -367,3 +369,20 @@ def test_the_books_explorers_work_and_are_small(site, visit, stem):
     # The PDF and the slides are cut from the page without its scripts.
     for static in (read_article(page), read_page(page.with_suffix(".slides.html"))):
         assert static.select_one(".stocknet-explorer img")["src"].startswith("data:image/webp")
+
+
+def test_the_explorer_of_tested_links_counts_each_pair_once_at_each_rate(show):
+    tested = significant_links(RETURNS, 0.5)
+    links, ticker = tested.links, tested.links["target"][0]
+    explorer = explore_links(tested, SECTORS, query=ticker)
+    tab = show(explorer)
+    own = links[(links["source"] == ticker) | (links["target"] == ticker)]
+    partners = own["source"].where(own["source"] != ticker, own["target"])
+    shown = {name: float(size) for name, size in listed(tab, "Partial").items()}
+    assert shown == pytest.approx(
+        dict(zip(partners, own["partial_correlation"], strict=True)), 0.01
+    )
+    for stop, label in enumerate(explorer.data["labels"]):
+        tab.locator("[type=range]").fill(str(stop))
+        passing = len(significant_links(RETURNS, float(label[:-1]) / 100).links)
+        assert tab.locator(".total").text_content().split()[0] == str(passing)

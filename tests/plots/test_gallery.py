@@ -119,7 +119,7 @@ def test_junk_is_refused_before_a_figure_opens(shown, name, junk):
 
 @pytest.mark.parametrize("junk", [None, "text", 3, object()], ids=type)
 @pytest.mark.parametrize(
-    "explore", [sn.explore_network, sn.explore_embedding, sn.explore_through_time]
+    "explore", [sn.explore_network, sn.explore_links, sn.explore_embedding, sn.explore_through_time]
 )
 def test_explorers_refuse_junk(explore, junk):
     with pytest.raises(sn.InputError):
@@ -130,6 +130,7 @@ def test_explorers_find_sectors_and_names_and_change_no_setting(shown):
     before, history = settings(), shown["History"]
     for explorer in (
         sn.explore_network(shown["LassoPath"]),
+        sn.explore_links(shown["SignificantLinks"]),
         sn.explore_embedding(shown["Embedding"]),
         sn.explore_embedding(shown["Embedding"].vectors, history.stocks),
         sn.explore_through_time(shown["RollingNetworks"], history),

@@ -76,18 +76,19 @@ function slider(label, labels, start, onMove) {
 /**
  * `view` holds what differs between the explorers: the slider's `label`, the stop that one is
  * compared with (`before`), its `title`, and `overview`, which adds to the readout and the ring.
+ * If it is `undirected`, each pair is packed once.
  */
 function linkExplorer(data, theme, view) {
   const { stocks, labels } = data;
   const count = stocks.tickers.length;
   const { read, sizes } = networkReader(data.networks, count);
-  const circle = ring(stocks, unpack(data.angles), theme);
+  const circle = ring(stocks, unpack(data.angles), theme, view.undirected);
   const state = { stop: data.start, chosen: data.query, sign: 0, sector: null };
   const bundled = Math.max(...sizes) > 300; // fewer links can be followed one by one
   let scene;
 
   const finder = stockBox(() => change({ chosen: findStock(stocks, finder.value) }));
-  const counts = el("p.counts");
+  const counts = el(view.undirected ? "p.counts.undirected" : "p.counts");
   const text = readout();
   const bar = slider(view.label, labels, data.start, (stop) => change({ stop }));
   const picture = stage(theme, stocks, {
@@ -130,15 +131,17 @@ function linkExplorer(data, theme, view) {
     const out = own.filter(({ source }) => source === chosen);
     const partners = new Set(own.map(({ source, target }) => (source === chosen ? target : source)));
     const here = present.includes(chosen);
+    const tally = view.undirected ? counted(own.length, "link") : `${counted(into.length, "arrow")} in, ${whole(out.length)} out`;
+    const lists = view.undirected
+      ? linkList("Partial correlations", own.map((link) => ({ ...link, other: link.source + link.target - chosen })), "other")
+      : [linkList(`Point at ${ticker}`, into, "source"), linkList(`${ticker} points at`, out, "target")];
     return {
-      summary: here ? `${ticker}: ${counted(into.length, "arrow")} in, ${whole(out.length)} out.` : `${ticker} is not in this window.`,
+      summary: here ? `${ticker}: ${tally}.` : `${ticker} is not in this window.`,
       labels: [{ stock: chosen, bold: true, colour: "text" }, ...[...partners].map((stock) => ({ stock, colour: "text" }))],
       parts: [
         el("button.clear", { type: "button", onclick: () => choose(null) }, "Show all"),
         stockHeading(stocks, chosen),
-        here
-          ? [linkList(`Point at ${ticker}`, into, "source"), linkList(`${ticker} points at`, out, "target")]
-          : el("p.note", {}, `${ticker} is not in this window.`),
+        here ? lists : el("p.note", {}, `${ticker} is not in this window.`),
       ],
     };
   }
@@ -146,6 +149,8 @@ function linkExplorer(data, theme, view) {
   function describeMarket(links, now, before) {
     const arrows = new Array(count).fill(0);
     for (const { source } of links) arrows[source]++;
+    if (view.undirected) for (const { target } of links) arrows[target]++;
+    const [ties, most] = view.undirected ? ["links", "Most links"] : ["arrows", "Most arrows out"];
     const hubs = range(count).filter((stock) => arrows[stock]).sort((a, b) => arrows[b] - arrows[a]).slice(0, 10);
     const extra = view.overview?.(now, before, choose) ?? {};
     const named = links.length > 20 ? hubs : [...new Set(links.flatMap(({ source, target }) => [source, target]))];
@@ -154,9 +159,9 @@ function linkExplorer(data, theme, view) {
       summary: unknown ? unknown.textContent : "",
       labels: extra.labels?.length ? extra.labels : named.map((stock) => ({ stock })),
       parts: [
-        unknown || el("p.note", {}, links.length ? "Choose a stock, here or on the ring, to see its arrows." : "No link is left."),
+        unknown || el("p.note", {}, links.length ? `Choose a stock, here or on the ring, to see its ${ties}.` : "No link is left."),
         extra.parts,
-        hubs.length > 0 && stockList(stocks, "Most arrows out", hubs.map((stock) => [stock, whole(arrows[stock])]), choose),
+        hubs.length > 0 && stockList(stocks, most, hubs.map((stock) => [stock, whole(arrows[stock])]), choose),
       ],
     };
   }

@@ -12,7 +12,7 @@ function pastHalfway(points) {
   return [...mix([0.064, 0.288, 0.432, 0.216]), ...mix([-0.16, -0.32, 0.12, 0.36])];
 }
 
-function ring(stocks, angles, theme) {
+function ring(stocks, angles, theme, undirected) {
   const count = angles.length;
   const order = range(count).sort((a, b) => angles[a] - angles[b]);
   const arcs = arcsOf(stocks.groups);
@@ -78,7 +78,7 @@ function ring(stocks, angles, theme) {
         const [[x, y], [fromX, fromY]] = [points.at(-1), points.at(-2)];
         pen.globalAlpha = faded ? alpha : Math.sqrt(alpha);
         pen.beginPath();
-        arrowhead(pen, ...(bundled ? [x, y, x - fromX, y - fromY] : pastHalfway(points)), head);
+        if (!undirected) arrowhead(pen, ...(bundled ? [x, y, x - fromX, y - fromY] : pastHalfway(points)), head);
         pen.fill();
       }
     }
@@ -96,7 +96,7 @@ function ring(stocks, angles, theme) {
       pen.setLineDash(sign > 0 ? [] : [5, 3]);
       trace(pen, points);
       pen.beginPath();
-      arrowhead(pen, ...pastHalfway(points), 4 + 3 * weight);
+      if (!undirected) arrowhead(pen, ...pastHalfway(points), 4 + 3 * weight);
       pen.fill();
     });
     pen.setLineDash([]);
