@@ -12,6 +12,7 @@ stocknet:
   # The slowest chapters start first, so that no core waits at the end. The rest follow in order.
   run_first:
     - embedding-tuning
+    - report
     - spurious-links
     - link-stability
     - through-time

@@ -63,6 +63,7 @@ parts:
   - caption: Guide
     chapters:
       - file: book/guide/own-data
+      - file: book/guide/report
       - file: book/guide/data-sets
       - file: book/guide/building
       - file: book/guide/sweeps

@@ -64,6 +64,7 @@ Pairs = Annotated[
 Config = Annotated[
     Path | None, _option("FILE.yml", "Parameters as YAML; the command line overrides them.")
 ]
+Title = Annotated[str | None, _option("TEXT", "What to call the market, such as 'the Nikkei 225'.")]
 Jobs = Annotated[int | None, _option("N", "Cores to use. Default: all.", min=1)]
 Scheduler = Annotated[str | None, _option("ADDRESS", "A Dask scheduler that does the resampling.")]
 Source = Annotated[
@@ -117,6 +118,7 @@ def build(
     prices: Prices = None,
     *,
     data_options: dict[str, Any],
+    title: Title = None,
     parameter: Pairs = None,
     config: Config = None,
     only: Annotated[
@@ -139,7 +141,7 @@ def build(
         from stocknet_utils.publishing.build import build_book
         from stocknet_utils.publishing.sources import find_sources
 
-        options = data_options | _given(data=data, prices=prices, scheduler=scheduler)
+        options = data_options | _given(data=data, prices=prices, title=title, scheduler=scheduler)
         front_page = build_book(
             find_sources(source),
             _values(options, parameter, config),
@@ -150,6 +152,39 @@ def build(
             repository=repository,
         )
     typer.echo(f"The book is at {front_page.as_uri()}")
+
+
+@app.command(cls=_PairedCommand)
+@_with_data_options
+def report(
+    data: Data = None,
+    prices: Prices = None,
+    *,
+    data_options: dict[str, Any],
+    event: Annotated[
+        str | None, _option("DATE", "Compare the network before and after this date.")
+    ] = None,
+    title: Title = None,
+    parameter: Pairs = None,
+    config: Config = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    out: Annotated[Path, _option("DIR", "Where the report goes. Default: _build/report.")] = Path(
+        "_build/report"
+    ),
+    pdf: Annotated[bool, typer.Option("--pdf", help="Also print it.")] = False,
+    source: Source = None,
+) -> None:
+    """Write a short report on one market, with its tables and figures."""
+    with _plain_errors():
+        from stocknet_utils.publishing.reporting import build_report
+        from stocknet_utils.publishing.sources import find_sources
+
+        options = _given(data=data, prices=prices) | data_options
+        options |= _given(event=event, title=title, scheduler=scheduler)
+        values = _values(options, parameter, config)
+        page = build_report(find_sources(source), values, out=out, jobs=jobs, pdf=pdf)
+    typer.echo(f"The report is at {page.as_uri()}")
 
 
 @app.command(cls=_PairedCommand)

@@ -24,6 +24,9 @@ ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/[0-9]*.ipynb"))
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
+REPORT = ROOT / "notebooks/report.ipynb"
+with_the_report = pytest.mark.parametrize("path", [*NOTEBOOKS, REPORT], ids=lambda path: path.stem)
+
 
 def tagged(path, tag):
     cells = nbformat.read(path, 4).cells
@@ -47,7 +50,7 @@ def is_text(node):
     return isinstance(node, ast.JoinedStr) or isinstance(getattr(node, "value", None), str)
 
 
-@each_notebook
+@with_the_report
 def test_parameters_are_documented_literals_with_the_common_defaults(path):
     [cell] = tagged(path, "parameters")
     declared = {line.targets[0].id: ast.literal_eval(line.value) for line in ast.parse(cell).body}
@@ -72,7 +75,7 @@ def test_a_chapter_records_its_figures_whatever_the_data(path):
     assert not [line for line in ast.parse(cell.source).body if isinstance(line, ast.If)]
 
 
-@each_notebook
+@with_the_report
 def test_no_cell_rebinds_a_parameter(path):
     [cell] = tagged(path, "parameters")
     declared = {line.targets[0].id for line in ast.parse(cell).body}
@@ -80,7 +83,7 @@ def test_no_cell_rebinds_a_parameter(path):
     assert not [name for name in declared if stored.count(name) > 1]
 
 
-@each_notebook
+@with_the_report
 def test_only_the_package_and_its_subpackages_are_imported(path):
     modules = [alias.name for node in nodes(path, ast.Import) for alias in node.names]
     for node in nodes(path, ast.ImportFrom):
@@ -92,7 +95,7 @@ def test_only_the_package_and_its_subpackages_are_imported(path):
             assert module.count(".") <= 1 and ROOT.joinpath(*module.split(".")).is_dir(), module
 
 
-@each_notebook
+@with_the_report
 def test_folded_cells_are_folded_in_jupyterlab_under_a_comment(path):
     for cell in code_cells(path):
         hidden = cell.metadata.get("jupyter", {}).get("source_hidden", False)
@@ -100,7 +103,7 @@ def test_folded_cells_are_folded_in_jupyterlab_under_a_comment(path):
         assert not hidden or re.match(r"# [A-Z].{5,70}\n", cell.source), cell.source
 
 
-@each_notebook
+@with_the_report
 def test_prose_is_not_glued_from_fragments(path):
     for cell in code_cells(path):
         tokens = tokenize.generate_tokens(io.StringIO(cell.source).readline)

@@ -10,6 +10,7 @@ from pybtex.database import parse_file
 
 ROOT = Path(__file__).parents[1]
 CHAPTERS = sorted(ROOT.glob("notebooks/[0-9]*.ipynb"))
+REPORT = ROOT / "notebooks/report.ipynb"
 CITATION = re.compile(
     r"\[([^][()]+?),? \(?(\d{4})\)?\]\(((?:https://(?:doi|arxiv)|../book/ref)[^)]*)\)"
 )
@@ -50,5 +51,10 @@ def test_a_chapter_cites_listed_works_and_ends_with_further_reading(path):
 
 
 def test_every_listed_work_is_cited():
-    text = "\n".join(source for path in CHAPTERS for source in cells(path))
+    text = "\n".join(source for path in [*CHAPTERS, REPORT] for source in cells(path))
     assert WORKS - citations(text) == set()
+
+
+def test_the_report_cites_listed_works():
+    cited = citations("\n".join(cells(REPORT)))
+    assert len(cited) > 10 and cited <= WORKS

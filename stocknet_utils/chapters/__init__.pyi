@@ -48,6 +48,8 @@ from .figures.queries import plot_nearest as plot_nearest
 from .figures.queries import plot_rates as plot_rates
 from .figures.regressions import plot_coefficient_paths as plot_coefficient_paths
 from .figures.regressions import plot_degree_by_spread as plot_degree_by_spread
+from .figures.through_time import plot_curves as plot_curves
+from .figures.through_time import plot_splits as plot_splits
 from .figures.walks import plot_reach as plot_reach
 from .figures.walks import plot_sentences as plot_sentences
 from .figures.walks import plot_similarity_along_tree as plot_similarity_along_tree
@@ -72,6 +74,7 @@ from .prose import at_least as at_least
 from .prose import at_most as at_most
 from .prose import bullets as bullets
 from .prose import joined as joined
+from .prose import p_words as p_words
 from .prose import percent as percent
 from .questions import example_questions as example_questions
 from .readings import balance_table as balance_table
@@ -81,6 +84,19 @@ from .readings import null_table as null_table
 from .readings import too_few_draws as too_few_draws
 from .recipe import Recipe as Recipe
 from .recipe import lasso_recipe as lasso_recipe
+from .report_findings import changes_around as changes_around
+from .report_findings import community_table as community_table
+from .report_findings import hedge_table as hedge_table
+from .report_findings import lasting_misfits as lasting_misfits
+from .report_findings import links_by_luck as links_by_luck
+from .report_samples import data_caveat as data_caveat
+from .report_samples import even_step as even_step
+from .report_samples import last_rows as last_rows
+from .report_samples import main_window as main_window
+from .report_samples import mended_table as mended_table
+from .report_samples import other_window as other_window
+from .report_samples import sample_table as sample_table
+from .report_samples import with_companies as with_companies
 from .risk_findings import against_best as against_best
 from .risk_findings import gap_words as gap_words
 from .risk_findings import risk_table as risk_table

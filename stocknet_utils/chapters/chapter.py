@@ -280,7 +280,8 @@ class Chapter:
     ) -> None:
         caption = f"{self._label('Table', name)}. {caption}"
         text = f"{caption}\n{frame.to_string()}"
-        _show("table", {"text/html": table_html(frame, caption, formats), "text/plain": text})
+        bundle = {"text/html": table_html(frame, caption, formats), "text/plain": text}
+        _show("table", bundle, name=name)
 
     def _label(self, kind: str, name: str) -> str:
         """Such as "Figure 3.2"; a cell that is run again keeps its number."""

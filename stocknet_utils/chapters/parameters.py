@@ -67,6 +67,8 @@ DATA_PARAMETERS = (
     *("columns", "encoding", "frequency", "members_only"),
 )
 _FACTOR_WORDS = ("market", "index")
+SHARED_PARAMETERS = (*DATA_PARAMETERS, "title")
+"""These reach every chapter, whether it declares them or not."""
 _MOST_POINTS, _MOST_STEPS = 2000, 1_000_000  # of a grid; of the walks from one stock
 
 
@@ -110,6 +112,8 @@ class Parameters(BaseModel):
     factors: int | str | None = None
     """What to remove from the returns: market, index, a number of components, or a file."""
 
+    title: Text | None = Field(None, max_length=120)
+    """What to call the market, such as "the Nikkei 225"."""
     seed: int = Field(0, ge=0, lt=2**31)
     """Seed of every random draw."""
     jobs: int = Field(1, ge=1, le=4096)
@@ -172,7 +176,8 @@ class Parameters(BaseModel):
     step: int | None = Field(None, ge=1, le=MAX_DATES)
     """Rows from one window, or one rebalancing, to the next."""
     event: str | None = None
-    """The middle of a crisis, such as 2020-03-16; else the data set's, or the wildest spell."""
+    """The middle of a crisis, such as 2020-03-16; else the data set's, or the wildest spell.
+    The report compares the network before and after it."""
     lags: int = Field(4, ge=1, le=50)
     """Earlier rows in each regression of a spillover table."""
     horizon: int = Field(10, ge=1, le=1000)
@@ -282,7 +287,8 @@ class Parameters(BaseModel):
 
     def data_options(self) -> dict[str, Any]:
         """The arguments of :func:`stocknet_utils.load`."""
-        return {name: getattr(self, name) for name in DATA_PARAMETERS if name not in NETWORK_WINDOW}
+        names = (name for name in SHARED_PARAMETERS if name not in NETWORK_WINDOW)
+        return {name: getattr(self, name) for name in names}
 
 
 def names_factor_file(value: object) -> bool:

@@ -76,3 +76,16 @@ def against_filters(scores: pd.Series, form: str) -> str:
     spread = low if low == high else f"{low} to {high}"
     words = f"{scores['LASSO']:{form}} for the LASSO network and {spread} for the filters"
     return words.replace("-", "−")
+
+
+def p_words(p: float, draws: int | None = None) -> str:
+    """A p-value, marked where it is the least that so many draws can give.
+
+    Examples
+    --------
+    >>> p_words(0.4567), p_words(0.0123), p_words(1e-9), p_words(1 / 201, draws=200)
+    ('p = 0.46', 'p = 0.012', 'p < 0.001', 'p ≤ 0.005')
+    """
+    if p < 0.001:
+        return "p < 0.001"
+    return f"p {'≤' if draws and p * (draws + 1) < 1.5 else '='} {p:.2g}"

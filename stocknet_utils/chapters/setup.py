@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Literal
 
-from stocknet_utils.chapters.parameters import DATA_PARAMETERS, Parameters, refuse_unknown
+from stocknet_utils.chapters.parameters import SHARED_PARAMETERS, Parameters, refuse_unknown
 
 _MEMORY = "_stocknet_parameters"
 
@@ -73,7 +73,7 @@ def _undeclared(cells_run: list[str]) -> list[str]:
     """Names that papermill injected and the parameters cell lacks; papermill itself only warns."""
     for before, cell in pairwise(cells_run):
         if cell.startswith("# Parameters\n"):
-            return sorted(_assigned(cell) - _assigned(before) - set(DATA_PARAMETERS))
+            return sorted(_assigned(cell) - _assigned(before) - set(SHARED_PARAMETERS))
     return []
 
 

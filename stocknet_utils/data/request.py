@@ -35,6 +35,7 @@ class Request:
     encoding: str | None = None
     frequency: str | None = None
     members_only: bool = False
+    title: str | None = None
 
     @property
     def rows_from_end(self) -> int | None:
@@ -45,6 +46,8 @@ class Request:
         """Read the named data set or the user's own."""
         if self.data is not None and not isinstance(self.data, str):
             raise InputError("`data` names a data set. Pass your own file or table as prices=...")
+        if not isinstance(self.title, str | None):
+            raise InputError(f"title must be text, such as 'Nordic banks', not {self.title!r}.")
         reading = {name: getattr(self, name) for name in _READING}
         if self.prices is not None:
             if self.data is not None:

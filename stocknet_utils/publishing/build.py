@@ -3,6 +3,7 @@
 The steps are imported when they are needed, which keeps a build with no changes quick.
 """
 
+import logging
 import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -55,21 +56,24 @@ def build_book(
     cores = jobs or joblib.cpu_count()
     config = site_config(sources, repository)
     chromium = find_chromium() if pdf else None
-    wanted = sources.select(only)
-    values = checked_values(sources, values)
+    to_run = sources.with_report()
+    wanted = to_run.select(only)
+    values = checked_values(to_run, values)
     destination = Destination(out)
     destination.refuse_inside(sources)
     copies = [f"notebooks/{notebook.path.name}" for notebook in wanted]
     destination.refuse_clashes(["html/index.html", "results/scorecard.csv", *copies])
 
     with destination.locked(console):
-        runs = [Run(task, destination.private / "runs") for task in plan(sources, values)]
+        runs = [Run(task, destination.private / "runs") for task in plan(to_run, values)]
         missing = [run for run in runs if not run.done]
         stale = [run for run in missing if run.task.notebook in wanted]
         if stale:
             from stocknet_utils.publishing.execute import run_notebooks
             from stocknet_utils.publishing.preflight import check_data
 
+            # It warns of each parameter that reaches a chapter undeclared, as the title does.
+            logging.getLogger("papermill").setLevel(logging.ERROR)
             with on_snapshots(_slowest_first(stale, sources)) as todo:
                 data = check_data([run.task for run in todo])
                 console.print(f"Running {len(todo)} of {len(runs)} notebooks from {sources.root}")

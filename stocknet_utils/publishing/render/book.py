@@ -9,6 +9,7 @@ from typing import Any
 from stocknet_utils.chapters import scorecard
 from stocknet_utils.chapters.outputs import write_csv
 from stocknet_utils.publishing.cells import read_notebook
+from stocknet_utils.publishing.render.document import write_report
 from stocknet_utils.publishing.render.fragments import write_fragments
 from stocknet_utils.publishing.render.site import render_site, stage_pages
 from stocknet_utils.publishing.runs import Run
@@ -39,5 +40,7 @@ def assemble(
     write_fragments(sources, executed, record, scores, stage)
     for name in ("scorecard.csv", "build.json"):
         shutil.copy(built / "results" / name, built / "html" / "downloads")
+    for run in (run for run in runs if run.task.notebook not in sources.notebooks):
+        write_report(sources, run, built / "html" / "report" / "report.html")
     render_site(config, stage, built / "html")
     return built

@@ -11,7 +11,7 @@ from myst_parser.mdit_to_docutils.base import default_slugify
 from nbformat import NotebookNode
 
 from stocknet_utils.chapters.outputs import plain
-from stocknet_utils.chapters.parameters import Parameters
+from stocknet_utils.chapters.parameters import SHARED_PARAMETERS, Parameters
 from stocknet_utils.chapters.scorecard import for_reading
 from stocknet_utils.publishing.cells import mark, outputs_of_kind, title
 from stocknet_utils.publishing.render.pages import div, figure_markdown
@@ -20,6 +20,7 @@ from stocknet_utils.publishing.sources import Notebook, Sources
 _HERO_FIGURE = "network"
 _HERO_CHAPTER = "lasso-model"
 _HIGHLIGHTS = ("spurious-links", "lasso-embeddings", "portfolios")
+_EXAMPLE = '<a href="../../report/report.html">See the report on this book\'s data.</a>'
 _VERDICTS = ("agrees", "close", "differs")
 
 
@@ -40,6 +41,7 @@ def write_fragments(
         "tally": _tally(scores),
         "scorecard": _scorecard(scores, chapters),
         "record": _record(record),
+        "example": _EXAMPLE if "report" in executed else "",
         "parameters": _parameters(sources.notebooks),
     }
     folder = stage / "book" / "_generated"
@@ -157,7 +159,11 @@ def _parameters(notebooks: Sequence[Notebook]) -> str:
     for name, field in Parameters.model_fields.items():
         takers = [notebook for notebook in notebooks if name in notebook.defaults]
         links = (f"[{n.stem.split('-')[0].lstrip('0')}](/notebooks/{n.path.name})" for n in takers)
-        where = "all" if len(takers) == len(notebooks) else ", ".join(links)
+        where = (
+            "all"
+            if len(takers) == len(notebooks) or name in SHARED_PARAMETERS
+            else ", ".join(links)
+        )
         meaning = " ".join((field.description or "").split())
         if choices := _choices(name):
             meaning += f" One of {', '.join(f'`{choice}`' for choice in choices)}."

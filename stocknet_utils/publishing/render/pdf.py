@@ -1,9 +1,11 @@
-"""The whole book as one PDF, with and without solutions, printed by Chromium."""
+"""Printing with Chromium: the whole book, with and without solutions, or one page."""
 
 import importlib.util
 import os
 import posixpath
 import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -45,8 +47,6 @@ def find_chromium() -> str:
 
 def write_pdfs(sources: Sources, html: Path, folder: Path, chromium: str) -> None:
     """Print the site in ``html`` to two files in ``folder``."""
-    from playwright.sync_api import Error, sync_playwright
-
     contents = _contents(html, f"{sources.front_page}.html")
     pages = [entry["page"] for entry in contents if entry["page"]]
     articles = {page: read_article(html / page) for page in pages}
@@ -54,27 +54,44 @@ def write_pdfs(sources: Sources, html: Path, folder: Path, chromium: str) -> Non
     cover = {key: sources.config.get(key, "") for key in ("title", "author")}
     document = html / "_print.html"
     folder.mkdir(exist_ok=True)
+    with _printer(chromium) as to_pdf:
+        for name, edition in ((WITH_SOLUTIONS, "With"), (WITHOUT_SOLUTIONS, "Without")):
+            for article in articles.values():
+                _set_solutions(article, shown=name == WITH_SOLUTIONS)
+            write_template(
+                "print.html",
+                document,
+                contents=contents,
+                articles=articles.values(),
+                edition=f"{edition} solutions",
+                **cover,
+            )
+            to_pdf(document, folder / name)
+    document.unlink()
+
+
+def print_page(page: Path, pdf: Path, chromium: str) -> None:
+    """Print one page as it stands."""
+    with _printer(chromium) as to_pdf:
+        to_pdf(page, pdf)
+
+
+@contextmanager
+def _printer(chromium: str) -> Iterator[Callable[[Path, Path], None]]:
+    from playwright.sync_api import Error, sync_playwright
+
+    def to_pdf(page: Path, pdf: Path) -> None:
+        tab.emulate_media(media="print")
+        tab.goto(page.as_uri(), timeout=0)
+        tab.evaluate("document.fonts.ready.then(() => {})")
+        tab.pdf(path=pdf, prefer_css_page_size=True, outline=True, tagged=True)
+
     try:
         with sync_playwright() as playwright:
             tab = playwright.chromium.launch(executable_path=chromium).new_page()
-            for name, edition in ((WITH_SOLUTIONS, "With"), (WITHOUT_SOLUTIONS, "Without")):
-                for article in articles.values():
-                    _set_solutions(article, shown=name == WITH_SOLUTIONS)
-                write_template(
-                    "print.html",
-                    document,
-                    contents=contents,
-                    articles=articles.values(),
-                    edition=f"{edition} solutions",
-                    **cover,
-                )
-                tab.emulate_media(media="print")
-                tab.goto(document.as_uri(), timeout=0)
-                tab.evaluate("document.fonts.ready.then(() => {})")
-                tab.pdf(path=folder / name, prefer_css_page_size=True, outline=True, tagged=True)
+            yield to_pdf
     except Error as error:
-        raise BuildError(f"{chromium} could not print the book: {error.message}") from None
-    document.unlink()
+        raise BuildError(f"{chromium} could not print the PDF: {error.message}") from None
 
 
 def _contents(html: Path, front_page: str) -> list[dict[str, str]]:
