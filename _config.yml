@@ -13,6 +13,7 @@ stocknet:
   run_first:
     - embedding-tuning
     - report
+    - risk-and-hedging
     - spurious-links
     - link-stability
     - through-time

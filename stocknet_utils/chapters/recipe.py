@@ -113,7 +113,13 @@ class Recipe:
 
         Its `network` has as many links as `default_network` has here.
         """
-        prices = null_prices(self._prices, "shuffled", seed=seed)
+        return self._on(null_prices(self._prices, "shuffled", seed=seed))
+
+    def market_only(self, *, seed: int = 0) -> "Recipe":
+        """As `shuffled`, on a market whose stocks share the market factor and nothing else."""
+        return self._on(null_prices(self._prices, "market", seed=seed))
+
+    def _on(self, prices: pd.DataFrame) -> "Recipe":
         data = prices if self.series == "levels" else log_returns(prices)
         params = Parameters.from_values({"links": self.default_network.n_links})
         return replace(self, data=data, published_model=False, _params=params, _prices=prices)

@@ -19,13 +19,13 @@ from stocknet_utils.chapters.outputs import write_csv
 from stocknet_utils.common.errors import BuildError, InputError
 from stocknet_utils.common.wording import counted
 from stocknet_utils.publishing.cells import mark, outputs_of_kind, read_notebook
+from stocknet_utils.publishing.combinations import MOST_RUNS, Point, grid_points
 from stocknet_utils.publishing.destination import Destination
 from stocknet_utils.publishing.execute import failures
-from stocknet_utils.publishing.grid import MOST_RUNS, Point, grid_points
 from stocknet_utils.publishing.plan import checked_values, digest, hash_input, input_paths, plan
 from stocknet_utils.publishing.preflight import check_data
 from stocknet_utils.publishing.record import build_record
-from stocknet_utils.publishing.render.sweep import write_plot
+from stocknet_utils.publishing.render.sweep_plot import write_plot
 from stocknet_utils.publishing.runs import Run, drop_old
 from stocknet_utils.publishing.snapshot import on_snapshots
 from stocknet_utils.publishing.sources import Sources

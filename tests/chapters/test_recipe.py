@@ -82,3 +82,16 @@ def test_shuffling_keeps_each_stocks_returns_and_repeats(panel):
     assert np.allclose(np.sort(shuffled, axis=0), np.sort(panel.returns, axis=0))
     assert shuffled.equals(recipe.shuffled(seed=3).data)
     assert not shuffled.equals(recipe.shuffled(seed=4).data)
+
+
+def test_the_market_only_recipe_keeps_the_common_move_and_loses_the_sectors():
+    panel = sn.load(last_rows=253)
+    recipe = lasso_recipe(panel)
+    null = recipe.market_only(seed=3)
+    sectors = panel.sectors.to_numpy()
+    pairs = ~np.eye(len(sectors), dtype=bool)
+    alike = (sectors[:, None] == sectors) & pairs
+    real, drawn = recipe.correlations.to_numpy(), null.correlations.to_numpy()
+    assert drawn[pairs].mean() == pytest.approx(real[pairs].mean(), abs=0.05)
+    assert drawn[alike].mean() - drawn[pairs].mean() < (real[alike].mean() - real[pairs].mean()) / 3
+    assert null.network.n_links == recipe.default_network.n_links

@@ -16,9 +16,9 @@ from typer.testing import CliRunner
 
 from stocknet_utils.cli import app
 from stocknet_utils.plots.style import styled
-from stocknet_utils.publishing.grid import grid_points
+from stocknet_utils.publishing.combinations import grid_points
 from stocknet_utils.publishing.plan import plan
-from stocknet_utils.publishing.render.sweep import plot_sweep
+from stocknet_utils.publishing.render.sweep_plot import plot_sweep
 from stocknet_utils.publishing.runs import Run, drop_old
 from stocknet_utils.publishing.sources import find_sources
 from stocknet_utils.publishing.sweep import _folder_names, _without_folders

@@ -89,7 +89,7 @@ def _tally(scores: pd.DataFrame) -> str:
         )
     agree, close, differ = (int((scores["verdict"] == verdict).sum()) for verdict in _VERDICTS)
     return (
-        f"We recomputed {len(scores)} of the papers' figures: {agree} {_badge('agrees', 'agree')} "
+        f"We recomputed {len(scores)} published figures: {agree} {_badge('agrees', 'agree')} "
         f"with the published value, {close} are {_badge('close')} and {differ} "
         f"{_badge('differs', 'differ')}."
     )

@@ -16,7 +16,7 @@ from matplotlib.ticker import MaxNLocator
 
 from stocknet_utils.chapters.outputs import render_figure
 from stocknet_utils.plots import style
-from stocknet_utils.publishing.grid import Point
+from stocknet_utils.publishing.combinations import Point
 
 #: A figure whose name is another's with such an ending shares that one's panel.
 _CHANCE = (", by chance", "_by_chance")
