@@ -1,6 +1,7 @@
 """The one route to joblib: seeded tasks, on this machine or on a Dask cluster."""
 
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from typing import Any, TypeVar
@@ -63,6 +64,9 @@ def map_seeded(
     )
     with ExitStack() as stack:
         stack.enter_context(threadpool_limits(1))  # sums round alike only on equal thread counts
+        # joblib renews a worker whose memory has grown, and loses no task; a build would stop.
+        stack.enter_context(warnings.catch_warnings())
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
         if _scheduler:
             stack.enter_context(_client(_scheduler)).wait_for_workers(1)  # they may be in a queue
             backend = joblib.parallel_config("dask", n_jobs=-1, scatter=[shared])
