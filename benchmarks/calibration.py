@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
+import stocknet_utils as sn
+
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import null_markets as markets
 import p_value_trials as trials
@@ -98,7 +100,27 @@ def risk_rows() -> Rows:
         yield f"`RiskTrial.compare`: {measure}", [*cells, power]
 
 
+def robustness_rows() -> Rows:
+    def passes(seed: int, *, shuffled: bool) -> pd.Series:
+        market = sn.simulate_market(60, 505, seed=seed)
+        first, other = market.returns[:252], market.returns[252:]
+        if shuffled:
+            other = other.sample(frac=1, axis=1, random_state=seed).set_axis(other.columns, axis=1)
+        found = sn.robustness(first, other, labels=market.stocks, draws=99, seed=seed)
+        return found.summary.loc["Another window", "p_value"] <= 0.05
+
+    alarms, power = (
+        pd.DataFrame(passes(seed, shuffled=shuffled) for seed in range(MARKETS))
+        for shuffled in (True, False)
+    )
+    for finding in alarms:
+        yield (
+            f"`robustness`: {finding}",
+            [percent(alarms[finding]), "", "", percent(power[finding])],
+        )
+
+
 def run() -> pd.DataFrame:
     parts = (network_rows, pair_rows, balance_rows, crisis_rows, strategy_rows, risk_rows)
-    rows = dict(row for part in parts for row in part())
+    rows = dict(row for part in (*parts, robustness_rows) for row in part())
     return pd.DataFrame.from_dict(rows, orient="index", columns=COLUMNS).rename_axis("Test")
