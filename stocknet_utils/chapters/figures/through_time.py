@@ -15,6 +15,7 @@ _CURVES = {
 }
 
 
+@style.styled()
 def plot_curves(measures: pd.DataFrame, event: str | None = None) -> Figure:
     """The first four measures of ``rolling_networks`` that the data have, beside their twins."""
     shown = [name for name in _CURVES if measures[name].notna().any()][:4]
@@ -40,6 +41,7 @@ def plot_curves(measures: pd.DataFrame, event: str | None = None) -> Figure:
     return figure
 
 
+@style.styled()
 def plot_splits(changes: Changes) -> Figure:
     """The change beyond chance at the event, beside that at the other dates."""
     table = changes.summary
