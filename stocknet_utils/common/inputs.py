@@ -132,8 +132,8 @@ def as_simple_returns(returns: Data, rows_per_year: float | None = None) -> pd.D
     _refuse_columns(table, ~np.isfinite(values).all(axis=0), "missing or infinite values")
     advice = "Give simple returns as fractions: 0.01 for one percent."
     _refuse_columns(table, (values < -1).any(axis=0), f"a return below -1. {advice}")
-    volatility = 1.48 * np.median(np.abs(values)) * (rows_per_year or 36) ** 0.5
-    if len(values) >= 10 and volatility > _MOST_VOLATILITY:
+    most_median = _MOST_VOLATILITY / (1.48 * (rows_per_year or 36) ** 0.5)
+    if len(values) >= 10 and 2 * np.count_nonzero(np.abs(values) > most_median) > values.size:
         raise InputError(f"These returns are so large that they look like percents. {advice}")
     return table
 
