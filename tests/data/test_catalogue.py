@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -19,11 +20,15 @@ from stocknet_utils.data.datasets import asx, download, huge, sp500
 
 @contextmanager
 def serving(folder):
-    """Serve a folder on loopback. The server lists its requests, and can stall or cut one."""
+    """Serve a folder on loopback. The server lists its requests, and can stall, cut or refuse."""
 
     class Handler(SimpleHTTPRequestHandler):
         def do_GET(self):
             server.requests.append(self.path)
+            if server.busy and (wait := server.busy()) is not None:
+                self.send_response(429)
+                self.send_header("Retry-After", wait)
+                return self.end_headers()
             if self.path != server.faulty:
                 return super().do_GET()
             self.send_response(200)
@@ -40,7 +45,7 @@ def serving(folder):
         request_queue_size = 64
 
     server = Server(("127.0.0.1", 0), partial(Handler, directory=folder))
-    server.requests, server.faulty = [], None
+    server.requests, server.faulty, server.busy = [], None, None
     server.stalled, server.release = threading.Event(), threading.Event()
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
     with server, pytest.MonkeyPatch.context() as patch:
@@ -105,6 +110,31 @@ def test_a_bad_download_leaves_nothing_and_the_next_run_resumes(mirror, tmp_path
     mirror.faulty, mirror.requests = None, []
     download.download(mirror.checksums, tmp_path / "to", label="toys")
     assert mirror.requests == ["/o/r/c/c"]
+
+
+def test_no_request_starts_while_the_host_has_asked_for_a_pause(mirror, tmp_path, capfd):
+    for number in range(40):
+        (mirror.folder / f"o/r/c/{number}").write_text("a")
+        mirror.checksums[f"o/r/c/{number}"] = mirror.checksums["o/r/c/a"]
+    arrivals = []
+
+    def busy():
+        arrivals.append(time.monotonic())
+        return "2" if arrivals[-1] < arrivals[0] + 2 else None
+
+    mirror.busy = busy
+    assert len(download.download(mirror.checksums, tmp_path / "to", label="toys")) == 43
+    assert len(arrivals) - 43 <= download.CONNECTIONS  # those that were already on their way
+    assert "waiting 2 s" in capfd.readouterr().out
+
+
+@pytest.mark.parametrize("wait", ["3600", "Fri, 31 Dec 2100 23:59:59 GMT"])
+def test_a_long_pause_is_an_error_that_says_how_long(mirror, tmp_path, monkeypatch, wait):
+    monkeypatch.setattr(download, "RETRIES", 2)
+    mirror.busy = lambda: wait
+    with pytest.raises(sn.InputError, match=r"asks us to wait [\d,]+ s"):
+        download.download(mirror.checksums, tmp_path / "to", label="toys")
+    assert len(mirror.requests) <= 3
 
 
 def test_a_file_damaged_in_the_cache_is_downloaded_again(mirror, tmp_path):

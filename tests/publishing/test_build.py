@@ -239,6 +239,11 @@ def test_the_pdf_with_and_without_solutions_and_launch_buttons(copy):
         assert sum(len(page.images) for page in pages) >= 2
         links = [link.get_object() for page in pages for link in page.get("/Annots", [])]
         assert links and all("/Dest" in link for link in links)
+    buttons = read_page(copy / f"{MODEL}.html").select(".chapter-links a[href$='.pdf']")
+    assert {button.get_text(): button["href"].split("/")[-1] for button in buttons} == {
+        "Book (PDF)": "book-without-solutions.pdf",
+        "Book with solutions (PDF)": "book.pdf",
+    }
     binder = "/v2/gh/a/b/main?urlpath=lab/tree/notebooks/01-lasso-model.ipynb"
     assert binder in (copy / f"{MODEL}.html").read_text(encoding="utf-8")
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from rich.progress import track
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.data.datasets.throttle import Throttle, ThrottledError
 
 with warnings.catch_warnings():  # in Jupyter, its unused progress bar asks for widgets
     warnings.filterwarnings("ignore", "IProgress not found")
@@ -34,16 +35,18 @@ def download(
     for path in paths.values():  # pooch's own mkdir is not safe in threads
         path.parent.mkdir(parents=True, exist_ok=True)
 
+    throttle = Throttle(pooch.HTTPDownloader())
     pool = ThreadPoolExecutor(CONNECTIONS)
     try:
-        names = {pool.submit(store.fetch, name): name for name in checksums}
+        names = {pool.submit(store.fetch, name, downloader=throttle): name for name in checksums}
         done = as_completed(names)
         for job in track(done, f"Downloading {label}", len(names)) if progress else done:
             try:
                 job.result()
-            except (OSError, ValueError) as error:
+            except (OSError, ValueError, ThrottledError) as error:
                 raise InputError(_explain(error, label, f"{base_url}/{names[job]}")) from error
     finally:
+        throttle.stop()
         pool.shutdown(cancel_futures=True)
     return paths
 
@@ -51,6 +54,8 @@ def download(
 def _explain(error: Exception, label: str, url: str) -> str:
     # pooch reports a wrong checksum as ValueError; the errors of requests are all OSError.
     cause = f"failed ({error})" if isinstance(error, OSError) else "does not match its checksum"
+    if isinstance(error, ThrottledError):
+        cause = str(error)
     return (
         f"Cannot get {label}: the download of {url} {cause}. Finished files are kept, so running "
         "again continues from here. STOCKNET_DATA_URL names a mirror; the data sets 'simulated' "

@@ -15,7 +15,7 @@ import yaml
 from stocknet_utils.common.errors import BuildError
 from stocknet_utils.publishing.cells import mark, outputs_of_kind, read_notebook
 from stocknet_utils.publishing.render.pages import chapter_page, placeholder_page
-from stocknet_utils.publishing.render.pdf import WITH_SOLUTIONS
+from stocknet_utils.publishing.render.pdf import WITH_SOLUTIONS, WITHOUT_SOLUTIONS
 from stocknet_utils.publishing.render.slides import deck_name, has_slides, write_deck
 from stocknet_utils.publishing.sources import Sources, files_under
 
@@ -50,7 +50,8 @@ def stage_pages(
                 _zip(results, downloads / f"{stem}-results.zip", without=private)
                 links["Results (zip)"] = f"../downloads/{stem}-results.zip"
             if pdf:
-                links["Whole book (PDF)"] = f"../downloads/{WITH_SOLUTIONS}"
+                links["Book (PDF)"] = f"../downloads/{WITHOUT_SOLUTIONS}"
+                links["Book with solutions (PDF)"] = f"../downloads/{WITH_SOLUTIONS}"
             page = chapter_page(executed[stem], stem, links, stage)
         else:
             page = placeholder_page(read_notebook(notebook.path), notebook.name)
