@@ -1,8 +1,8 @@
 """What a notebook calls to get its parameters and data, and to show and save its results.
 
 Each output carries ``metadata["stocknet"]["kind"]`` (``source``, ``figure``, ``caption``,
-``table``, ``needs``, ``headline``, ``explorer``, ``score`` or ``private``), from which the site
-and slides are made.
+``table``, ``needs``, ``headline``, ``explorer``, ``score``, ``unsolved`` or ``private``), from
+which the site and slides are made.
 """
 
 import base64
@@ -22,6 +22,7 @@ from IPython.display import display
 from matplotlib.figure import Figure
 
 from stocknet_utils.chapters import scorecard
+from stocknet_utils.chapters.answers import hint, is_right
 from stocknet_utils.chapters.contents import book_root, chapter_numbers, read_yaml
 from stocknet_utils.chapters.factor_choice import FactorChoice, choose_factors
 from stocknet_utils.chapters.outputs import (
@@ -243,12 +244,17 @@ class Chapter:
         _show("score", {"text/html": ""}, claims=" ".join(ours))
 
     def check(self, answer: Any, expected: Any, *, tolerance: float = 0.005) -> None:
-        """Fail until an exercise's answer is right; numbers may be off by ``tolerance``."""
+        """Say whether an exercise's answer is right; numbers may be off by ``tolerance``.
+
+        A wrong answer gets a hint, and stops no run. A build refuses one only if it is the
+        notebook's own solution.
+        """
         if answer is Ellipsis:
-            raise AssertionError("No answer yet: replace the ... above.")
-        if not _same(answer, expected, tolerance):
-            raise AssertionError(f"Not yet: {answer!r} is not the answer.")
-        self.say("✓ Right.")
+            _show("unsolved", {"text/markdown": "No answer yet: replace the `...` above."})
+        elif not is_right(answer, expected, tolerance):
+            _show("unsolved", {"text/markdown": f"✗ Not yet. {hint(answer, expected, tolerance)}"})
+        else:
+            self.say("✓ Right.")
 
     def _prepared(self, panel: Panel) -> Panel:
         if not self._removes_factors:
@@ -311,20 +317,3 @@ def _number(name: str, value: Any) -> float | None:
     if not isinstance(value, Real):
         raise InputError(f"the figure {name!r} must be a number, not {type(value).__name__}")
     return float(value) if np.isfinite(float(value)) else None
-
-
-def _same(answer: Any, expected: Any, tolerance: float) -> bool:
-    if isinstance(expected, set | frozenset):
-        return isinstance(answer, set | frozenset | list | tuple) and set(answer) == expected
-    if isinstance(expected, dict):
-        return (
-            isinstance(answer, dict)
-            and answer.keys() == expected.keys()
-            and all(_same(answer[key], expected[key], tolerance) for key in expected)
-        )
-    given, wanted = np.asarray(answer), np.asarray(expected)
-    if given.shape != wanted.shape:
-        return False
-    if wanted.dtype.kind == "f" and given.dtype.kind in "fiu":
-        return bool(np.allclose(given, wanted, rtol=0, atol=tolerance, equal_nan=True))
-    return bool(np.all(given == wanted))

@@ -29,7 +29,7 @@ from stocknet_utils.common.errors import BuildError
 from stocknet_utils.publishing.cells import read_notebook, tagged
 from stocknet_utils.publishing.plan import Task, for_publication
 from stocknet_utils.publishing.runs import Run, drop_old
-from stocknet_utils.publishing.student import with_lenient_checks
+from stocknet_utils.publishing.student import refuse_wrong_solutions, with_lenient_checks
 
 _THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
 
@@ -147,6 +147,7 @@ def _run(run: Run, data: Mapping[str, Any], kernels: _Kernels) -> float:
         if tagged(cell, "self-check"):
             cell.source = written.get(cell.id, cell.source)
     _refuse_stderr(notebook, path)
+    refuse_wrong_solutions(notebook, path.name)
     nbformat.write(_fit_to_publish(notebook, run.task, draft), path)
     run.keep(data)
     return time.monotonic() - started

@@ -9,9 +9,11 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell
 
-from stocknet_utils.common.errors import InputError
-from stocknet_utils.publishing.cells import names_in, read_notebook, tagged
+from stocknet_utils.common.errors import BuildError, InputError
+from stocknet_utils.publishing.cells import names_in, outputs_of_kind, read_notebook, tagged
 from stocknet_utils.publishing.sources import Sources
+
+_CHECK_TITLE = "# @title Run this cell to check your answer\n"
 
 
 def new_copy(sources: Sources, folder: Path, *, student: bool = False) -> None:
@@ -37,6 +39,10 @@ def without_solutions(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
     for cell in cells:
         if cell.cell_type == "code":
             cell.update(outputs=[], execution_count=None)
+        if tagged(cell, "self-check") and not cell.source.startswith(_CHECK_TITLE):
+            # JupyterLab shows the first line of a folded cell, and Colab its title.
+            cell.source = _CHECK_TITLE + cell.source
+            cell.metadata.update(jupyter={"source_hidden": True}, cellView="form")
     metadata = notebook.metadata | {"stocknet": {"student": True}}
     return nbformat.from_dict(notebook | {"cells": cells, "metadata": metadata})
 
@@ -44,12 +50,25 @@ def without_solutions(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
 def with_lenient_checks(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
     """In a student's notebook, a failed self-check prints its message and stops no build."""
     lenient = copy.deepcopy(notebook)
-    if notebook.metadata.get("stocknet", {}).get("student"):
+    if _is_students(notebook):
         for cell in lenient.cells:
             if tagged(cell, "self-check"):
                 body = textwrap.indent(cell.source, "    ")
                 cell.source = f"try:\n{body}\nexcept Exception as _fault:\n    print(_fault)"
     return lenient
+
+
+def refuse_wrong_solutions(notebook: nbformat.NotebookNode, name: str) -> None:
+    """Stop the build if a notebook's own solution does not pass its self-check."""
+    if not _is_students(notebook):
+        for output in outputs_of_kind(notebook, "unsolved"):
+            raise BuildError(
+                f"A solution in {name} fails its self-check: {output.data['text/markdown']}"
+            )
+
+
+def _is_students(notebook: nbformat.NotebookNode) -> bool:
+    return bool(notebook.metadata.get("stocknet", {}).get("student"))
 
 
 def _blank_answer(

@@ -57,12 +57,36 @@ def test_the_other_period_never_overlaps():
     assert last.following().prices.index[-1] < last.panel.prices.index[0]
 
 
-@pytest.mark.parametrize("wrong", [..., 0.6, "0.5", [0.5, 0.5], None])
-def test_a_self_check_fails_until_the_answer_is_right(wrong):
-    chapter = Chapter("similarity", {})
-    chapter.check(0.501, 0.5)
-    with pytest.raises(AssertionError):
-        chapter.check(wrong, 0.5)
+@pytest.mark.parametrize(
+    ("answer", "expected", "message"),
+    [
+        (0.501, 0.5, "Right"),
+        (..., 0.5, "No answer yet"),
+        (0.6, 0.5, "too high"),
+        (0.1, 0.5, "too low"),
+        (0.51, 0.5, "close"),
+        (-0.5, 0.5, "sign"),
+        (50, 0.5, "Give a fraction"),
+        ("0.5", 0.5, "Give numbers"),
+        (None, 0.5, "Give numbers"),
+        ([0.5, 0.5], 0.5, "single value"),
+        ([[1], [1, 2]], 0.5, "single value"),
+        (3, [3, 7], "hold 2 values"),
+        ([7, 3], [3, 7], "order"),
+        ([3, 9], [3, 7], "one value is off"),
+        ("A", "B", "Not yet"),
+        (True, False, "Not yet"),
+        ({"A"}, {"A", "B"}, "a set"),
+    ],
+)
+def test_a_self_check_hints_and_never_raises(answer, expected, message, monkeypatch):
+    chapter, shown = Chapter("similarity", {}), []
+    monkeypatch.setattr(
+        "stocknet_utils.chapters.chapter.display", lambda data, **_: shown.append(data)
+    )
+    chapter.check(answer, expected)
+    [text] = [data["text/markdown"] for data in shown]
+    assert message in text and str(expected) not in text
 
 
 @pytest.mark.parametrize("text", [HOSTILE, "1. x", "- a", "[a](b)", "{ref}`x`", "_a_ # b"])

@@ -16,7 +16,7 @@ import pytest
 from typer.testing import CliRunner
 
 from stocknet_utils.cli import app
-from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.errors import BuildError, InputError
 from stocknet_utils.publishing import execute
 from stocknet_utils.publishing.render.markup import read_page
 from stocknet_utils.publishing.render.pdf import find_chromium
@@ -222,6 +222,13 @@ def test_a_students_copy_builds_with_open_exercises(built, tmp_path):
     build(tmp_path, "--only", "1")
     page = (tmp_path / f"{MODEL}.html").read_text(encoding="utf-8")
     assert "No answer yet" in page and "numerator" not in page and "_fault" not in page
+
+
+def test_a_solution_that_fails_its_check_stops_the_build(copy):
+    path = copy / "notebooks/01-lasso-model.ipynb"
+    path.write_text(path.read_text().replace("answer_1, 2 / 6", "answer_1, 5 / 6"))
+    with pytest.raises(BuildError, match=r"(?s)01-lasso-model.*fails its self-check.*too low"):
+        build(copy)
 
 
 def test_the_pdf_with_and_without_solutions_and_launch_buttons(copy):

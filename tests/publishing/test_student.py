@@ -29,7 +29,7 @@ def test_a_copy_is_whole_and_never_overwrites(small_book, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_self_check_fails_until_the_answer_is_right(small_book, tmp_path):
+def test_a_self_check_is_folded_and_stops_no_run(small_book, tmp_path):
     new_copy(find_sources(small_book), tmp_path / "copy", student=True)
     path = tmp_path / "copy" / MODEL
     blank = path.read_text()
@@ -39,10 +39,10 @@ def test_a_self_check_fails_until_the_answer_is_right(small_book, tmp_path):
         path.write_text(blank.replace("answer_1 = ...", f"answer_1 = {answer}"))
         return papermill.execute_notebook(path, None, progress_bar=False)
 
-    for answer, message in (("...", "No answer yet"), ("0.5", "Not yet")):
-        with pytest.raises(papermill.PapermillExecutionError, match=message):
-            run(answer)
-    assert "Right" in run("0.333").cells[-1].outputs[0].data["text/markdown"]
+    for answer, message in (("...", "No answer yet"), ("0.5", "too high"), ("0.333", "Right")):
+        check = run(answer).cells[-1]
+        assert message in check.outputs[0].data["text/markdown"]
+        assert check.metadata.jupyter.source_hidden and check.source.startswith("# ")
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
