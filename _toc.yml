@@ -62,6 +62,7 @@ parts:
       - file: book/references
   - caption: Guide
     chapters:
+      - file: book/guide/installing
       - file: book/guide/own-data
       - file: book/guide/report
       - file: book/guide/data-sets

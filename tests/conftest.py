@@ -30,3 +30,10 @@ def private_cache(tmp_path_factory):
         if "STOCKNET_CACHE" not in os.environ:
             patch.setenv("STOCKNET_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def warnings_stop_builds():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("STOCKNET_STRICT", "1")
+        yield

@@ -17,6 +17,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 45
     env:
+      STOCKNET_STRICT: "1"
       STOCKNET_CACHE: ${{ github.workspace }}/.stocknet_cache
     steps:
       - uses: actions/checkout@v4

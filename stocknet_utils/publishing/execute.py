@@ -26,10 +26,10 @@ from rich.markup import escape
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from stocknet_utils.common.errors import BuildError
-from stocknet_utils.publishing.cells import read_notebook, tagged
+from stocknet_utils.publishing.cells import mark, read_notebook, tagged
 from stocknet_utils.publishing.plan import Task, for_publication
 from stocknet_utils.publishing.runs import Run, drop_old
-from stocknet_utils.publishing.student import refuse_wrong_solutions, with_lenient_checks
+from stocknet_utils.publishing.student import is_students, with_lenient_checks
 
 _THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
 
@@ -146,8 +146,9 @@ def _run(run: Run, data: Mapping[str, Any], kernels: _Kernels) -> float:
     for cell in notebook.cells:
         if tagged(cell, "self-check"):
             cell.source = written.get(cell.id, cell.source)
-    _refuse_stderr(notebook, path)
-    refuse_wrong_solutions(notebook, path.name)
+    _take_out_warnings(notebook, path)
+    if not is_students(notebook):
+        _refuse_wrong_solutions(notebook, path)
     nbformat.write(_fit_to_publish(notebook, run.task, draft), path)
     run.keep(data)
     return time.monotonic() - started
@@ -183,12 +184,24 @@ def _execute(
             raise RunError(f"{path.name} {cause}", cause) from None
 
 
-def _refuse_stderr(notebook: nbformat.NotebookNode, path: Path) -> None:
+def _take_out_warnings(notebook: nbformat.NotebookNode, path: Path) -> None:
+    """Move warnings from the page, where they would name local paths, to the console."""
     for cell in notebook.cells:
         text = "".join(o.text for o in cell.get("outputs", []) if o.get("name") == "stderr")
         if text and not tagged(cell, "remove-stderr"):
-            what = f"gave a warning, which counts as an error, in cell [{cell.execution_count}]"
-            raise _failure(path, what, cell.source, text.strip()[:2000])
+            what, text = f"gave a warning in cell [{cell.execution_count}]", text.strip()[:2000]
+            if os.environ.get("STOCKNET_STRICT") == "1":
+                raise _failure(path, what, cell.source, text)
+            print(f"{path.name} {what}:\n{text}", flush=True)
+            cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+
+
+def _refuse_wrong_solutions(notebook: nbformat.NotebookNode, path: Path) -> None:
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            if mark(output)["kind"] == "unsolved":
+                what = f"has a solution that fails its self-check, in cell [{cell.execution_count}]"
+                raise _failure(path, what, cell.source, output.data["text/markdown"])
 
 
 def _failure(path: Path, what: str, code: str, cause: str) -> RunError:

@@ -9,8 +9,8 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell
 
-from stocknet_utils.common.errors import BuildError, InputError
-from stocknet_utils.publishing.cells import names_in, outputs_of_kind, read_notebook, tagged
+from stocknet_utils.common.errors import InputError
+from stocknet_utils.publishing.cells import names_in, read_notebook, tagged
 from stocknet_utils.publishing.sources import Sources
 
 _CHECK_TITLE = "# @title Run this cell to check your answer\n"
@@ -50,7 +50,7 @@ def without_solutions(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
 def with_lenient_checks(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
     """In a student's notebook, a failed self-check prints its message and stops no build."""
     lenient = copy.deepcopy(notebook)
-    if _is_students(notebook):
+    if is_students(notebook):
         for cell in lenient.cells:
             if tagged(cell, "self-check"):
                 body = textwrap.indent(cell.source, "    ")
@@ -58,16 +58,8 @@ def with_lenient_checks(notebook: nbformat.NotebookNode) -> nbformat.NotebookNod
     return lenient
 
 
-def refuse_wrong_solutions(notebook: nbformat.NotebookNode, name: str) -> None:
-    """Stop the build if a notebook's own solution does not pass its self-check."""
-    if not _is_students(notebook):
-        for output in outputs_of_kind(notebook, "unsolved"):
-            raise BuildError(
-                f"A solution in {name} fails its self-check: {output.data['text/markdown']}"
-            )
-
-
-def _is_students(notebook: nbformat.NotebookNode) -> bool:
+def is_students(notebook: nbformat.NotebookNode) -> bool:
+    """Whether the notebook came from ``stocknet new --student``."""
     return bool(notebook.metadata.get("stocknet", {}).get("student"))
 
 

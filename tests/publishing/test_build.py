@@ -16,7 +16,7 @@ import pytest
 from typer.testing import CliRunner
 
 from stocknet_utils.cli import app
-from stocknet_utils.common.errors import BuildError, InputError
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.publishing import execute
 from stocknet_utils.publishing.render.markup import read_page
 from stocknet_utils.publishing.render.pdf import find_chromium
@@ -227,8 +227,18 @@ def test_a_students_copy_builds_with_open_exercises(built, tmp_path):
 def test_a_solution_that_fails_its_check_stops_the_build(copy):
     path = copy / "notebooks/01-lasso-model.ipynb"
     path.write_text(path.read_text().replace("answer_1, 2 / 6", "answer_1, 5 / 6"))
-    with pytest.raises(BuildError, match=r"(?s)01-lasso-model.*fails its self-check.*too low"):
-        build(copy)
+    output = build(copy, status=1)
+    assert "fails its self-check" in output and "too low" in output
+
+
+def test_a_stray_warning_is_shown_and_stops_no_users_build(copy, monkeypatch):
+    monkeypatch.delenv("STOCKNET_STRICT")
+    path = copy / "notebooks/01-lasso-model.ipynb"
+    stray = "import warnings; warnings.warn('care' + 'ful'); chapter.check("
+    path.write_text(path.read_text().replace("chapter.check(", stray))
+    assert "careful" in build(copy)
+    for file in (f"{MODEL}.html", "_build/notebooks/01-lasso-model.ipynb"):
+        assert "careful" not in (copy / file).read_text(encoding="utf-8")
 
 
 def test_the_pdf_with_and_without_solutions_and_launch_buttons(copy):
