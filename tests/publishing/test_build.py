@@ -94,7 +94,7 @@ def test_the_front_page_shows_the_figure_and_the_findings(built):
     page = read_page(built / "_build/html/book/intro.html")
     assert (built / "_build/html/book" / page.select_one("figure.hero img")["src"]).exists()
     assert page.select_one(".findings li").get_text().strip() == f"A small model {NAME} leads."
-    assert "compares no figure with theirs" in page.get_text()
+    assert "We recomputed 1 published figure" in page.get_text()
 
 
 def test_a_deck_has_a_point_or_a_figure_a_slide_and_no_solution(built):
