@@ -1,5 +1,6 @@
 """What every benchmark shares: one way to time, one kind of result."""
 
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from threadpoolctl import threadpool_limits
 Result = TypeVar("Result")
 
 SIZES = (30, 200, 500, 2000, 5000)
+MOST_BYTES = 12 * 2**30
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,16 @@ class Row:
     program: str
     seconds: float
     check: str = ""  # how its answer compares, in a few words
+
+
+def cap_memory() -> None:
+    """Make a program that outgrows the cap fail, before it stalls the machine. Linux only."""
+    if sys.platform == "linux":
+        import resource
+
+        _, hard = resource.getrlimit(resource.RLIMIT_DATA)
+        if hard == resource.RLIM_INFINITY or hard > MOST_BYTES:
+            resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, hard))
 
 
 def timed(

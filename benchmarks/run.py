@@ -5,7 +5,7 @@ import sys
 from itertools import groupby
 
 import pandas as pd
-from harness import Row
+from harness import Row, cap_memory
 
 BENCHMARKS = (
     "lasso",
@@ -16,6 +16,7 @@ BENCHMARKS = (
     "portfolios",
     "risk",
     "reading",
+    "limit",
     "sizes",
     "book",
     "calibration",
@@ -45,6 +46,7 @@ if __name__ == "__main__":
     chosen = sys.argv[1:] or BENCHMARKS
     if unknown := set(chosen) - set(BENCHMARKS):
         sys.exit(f"No benchmark {', '.join(unknown)}; there are {', '.join(BENCHMARKS)}.")
+    cap_memory()
     for name in chosen:
         print(f"\n## {name}\n", flush=True)
         result = importlib.import_module(name).run()
