@@ -35,7 +35,7 @@ def test_whatever_an_open_cell_uses_has_an_entry(path):
         if isinstance(node, ast.ImportFrom) and node.module.startswith("stocknet_utils")
         for name in node.names
     }
-    folded = {"hide-input", "remove-input"}
+    folded = {"hide-input", "remove-input", "remove-cell"}
     code = "\n".join(c.source for c in cells if folded.isdisjoint(c.metadata.get("tags", [])))
     used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)} & imported
     used |= set(re.findall(rf"\bsn\.(?:(?:{'|'.join(SUBPACKAGES)})\.)?(\w+)", code))

@@ -38,7 +38,8 @@ def code_cells(path):
 
 
 def is_folded(cell):
-    return not {"hide-input", "remove-input"}.isdisjoint(cell.metadata.get("tags", []))
+    tags = cell.metadata.get("tags", [])
+    return not {"hide-input", "remove-input", "remove-cell"}.isdisjoint(tags)
 
 
 def nodes(path, kind):
