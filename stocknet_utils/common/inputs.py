@@ -151,7 +151,7 @@ def as_labels(labels: Labels, tickers: Iterable[Any] | None = None) -> pd.DataFr
     if isinstance(labels, Market):
         table = labels.stocks[labels.levels]
     elif isinstance(labels, Mapping | pd.Series):
-        column = pd.Series(labels)
+        column = labels if isinstance(labels, pd.Series) else pd.Series(labels)  # keeps its attrs
         table = column.to_frame("label" if column.name is None else column.name)
     else:
         if isinstance(labels, np.ndarray | list | tuple):

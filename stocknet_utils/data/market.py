@@ -1,5 +1,6 @@
 """Prices with the labels of their stocks, and what follows from the two."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -34,12 +35,28 @@ def log_returns(prices: Data) -> pd.DataFrame:
     return pd.DataFrame(changes, prices.index[1:], prices.columns, copy=False)
 
 
+def market_sectors(sectors: pd.Series) -> tuple[Hashable, ...]:
+    """All the sectors of the market that these labels were taken from, the largest first."""
+    whole = sectors.attrs.get("sectors", ())
+    if set(sectors.dropna().unique()) <= set(whole):
+        return tuple(whole)
+    sizes = sectors.value_counts()
+    return tuple(sorted(sizes.index[sizes > 0], key=lambda name: (-sizes[name], str(name))))
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class PricedStocks(Result):
     """What a panel, a history and a simulated market share."""
 
     prices: pd.DataFrame
     stocks: pd.DataFrame
+
+    def __post_init__(self) -> None:
+        # pandas hands attrs on to every selection, so a part of the market keeps its colours.
+        if (sectors := self.sectors) is not None:
+            stocks = self.stocks.copy(deep=False)
+            stocks.attrs["sectors"] = market_sectors(sectors)
+            object.__setattr__(self, "stocks", stocks)
 
     @cached_property
     def returns(self) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """Draw any stock network: sectors as colours, signs as colours of links, directions as arrows."""
 
-import textwrap
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -10,9 +10,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.patches import Wedge
 from matplotlib.patheffects import withStroke
+from matplotlib.textpath import text_to_path
 from numpy.typing import NDArray
 
 from stocknet_utils.common.errors import InputError
@@ -31,6 +33,7 @@ _MAX_SPREAD_TICKERS = 40
 _MAX_VECTOR_LINKS = 3000  # more would make a PDF slow to open
 _FULL_SIDE = 7.7  # inches across a ring that has a figure to itself
 _SECTOR_NAMES_FROM = 0.7  # of that side; a smaller ring names its sectors in the legend
+_OVERHANG = 4  # degrees by which a sector's name may pass each end of its arc
 _HALO = [withStroke(linewidth=2.5, foreground="white")]
 
 
@@ -92,8 +95,10 @@ def plot_network(
         )
         if count
     ]
-    if not ring or scale < _SECTOR_NAMES_FROM:
-        handles += style.sector_legend(sectors)
+    if sectors is not None:
+        written = {text.get_gid() for text in axes.texts}
+        drawn = sectors.reindex(list(graph))
+        handles += style.sector_legend(drawn[~drawn.astype(str).isin(written)])
     style.legend(figure, ax, handles)
     return figure
 
@@ -248,40 +253,68 @@ def _draw_ring(
     for sector, (first, last) in spans.iterrows() if named or not tickers else ():
         arc = Wedge((0, 0), inner + width, 90 - last, 90 - first, width=width, fc=palette[sector])
         axes.add_patch(arc)
-        if written:
-            _name_sector(axes, sector, first, last, inner + width + 0.02, scale)
     reach = inner + width + (0.13 if written else 0.02)
+    if written:
+        _name_sectors(axes, spans, inner + width + 0.02, 36 * _FULL_SIDE / reach, scale)
     axes.set(xlim=(-reach, reach), ylim=(-reach, reach))
     codes = pd.factorize(groups)[0]
     return ring_routes(np.radians(angles), codes, _ends(graph, positions), _signs(graph))
 
 
-def _name_sector(
-    axes: Axes, sector: str, first: float, last: float, radius: float, scale: float
+def _name_sectors(
+    axes: Axes, spans: pd.DataFrame, radius: float, unit: float, scale: float
 ) -> None:
-    """Write a sector's name along its arc, on two lines or shortened where the arc is short."""
-    room = int((last - first + 3) * 0.84)  # characters
-    if room < 5:
-        return
-    # A word that is a little too long is set smaller, and may overhang its arc.
-    stretch = np.clip(max(map(len, str(sector).split()), default=0) / room, 1, 1.6)
-    room = round(room * stretch)
-    words = textwrap.wrap(str(sector), room, break_long_words=False)
-    lines = words[:1] if len(words) < 2 else [words[0], " ".join(words[1:])]
-    middle = (first + last) / 2
-    upper = not 90 < middle < 270
-    axes.text(
-        radius * np.sin(np.radians(middle)),
-        radius * np.cos(np.radians(middle)),
-        "\n".join(style.literal(line, width=room) for line in lines),
-        fontsize=8.5 * scale / stretch**0.6,
-        fontweight="bold",
-        rotation=-middle if upper else 180 - middle,
-        rotation_mode="anchor",
-        ha="center",
-        va="bottom" if upper else "top",
-        linespacing=1.0,
-    )
+    """Write each sector's whole name along its arc, unless it would touch another.
+
+    ``unit`` is the ring's radius in points at full size. A name's ``gid`` is its sector.
+    """
+    taken: list[tuple[float, float]] = []
+    arcs = spans.assign(arc=spans["max"] - spans["min"]).sort_values("arc", ascending=False)
+    for sector, (first, last, arc) in arcs.iterrows():
+        middle = (first + last) / 2
+        gaps = [abs((middle - other + 180) % 360 - 180) - half - 1 for other, half in taken]
+        room = min([arc / 2 + _OVERHANG, *gaps])
+        ways = [
+            (lines, size, np.degrees(np.arctan(size * width / 2 / (radius * unit))))
+            for lines, width in _wrappings(str(sector))
+            for size in (8.5, 7)
+        ]
+        # Best within its own arc, then on as few lines and as large as may be.
+        ways = sorted((way for way in ways if way[2] <= room), key=lambda w: max(w[2], arc / 2))
+        if not ways:
+            continue
+        lines, size, half = ways[0]
+        taken.append((middle, half))
+        upper = not 90 < middle < 270
+        axes.text(
+            radius * np.sin(np.radians(middle)),
+            radius * np.cos(np.radians(middle)),
+            lines,
+            fontsize=size * scale,
+            fontweight="bold",
+            rotation=-middle if upper else 180 - middle,
+            rotation_mode="anchor",
+            ha="center",
+            va="bottom" if upper else "top",
+            linespacing=1.0,
+            gid=str(sector),
+        )
+
+
+def _wrappings(name: str) -> list[tuple[str, float]]:
+    """A name on one line and on two even ones, each with its width at a size of one point."""
+    words = name.split()
+    splits = [[" ".join(words[:k]), " ".join(words[k:])] for k in range(1, len(words))]
+    even = sorted(splits, key=lambda lines: max(map(len, lines)))[:1]
+    return [
+        ("\n".join(map(style.literal, lines)), max(map(_width, lines))) for lines in [[name], *even]
+    ]
+
+
+def _width(line: str) -> float:
+    font = FontProperties(size=1, weight="bold")
+    with warnings.catch_warnings(action="ignore"):  # of a letter that the font lacks
+        return text_to_path.get_text_width_height_descent(line, font, ismath=False)[0]
 
 
 def _draw_links(axes: Axes, graph: nx.Graph, curves: NDArray, thin_as: int, *, large: bool) -> None:

@@ -56,7 +56,9 @@ def plot_networks(
     columns = min(len(graphs), 3)
     rows = -(-len(graphs) // columns)
     legend = style.sector_legend(sectors)
-    height = rows * (style.WIDTH / max(columns, 2) + 0.25) + 0.22 * max(2, -(-len(legend) // 4))
+    height = rows * (style.WIDTH / max(columns, 2) + 0.25) + 0.22 * min(
+        max(2, -(-len(legend) // 4)), 4
+    )
     figure, panels = style.subplots(rows, columns, height=height, squeeze=False, ax=ax)
     for axes in panels.flat:
         axes.set_axis_off()

@@ -19,6 +19,7 @@ from matplotlib.ticker import LogLocator, NullFormatter
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import refuse
+from stocknet_utils.data.market import market_sectors
 from stocknet_utils.plots.fonts import font_families
 
 # Colours from the colour-blind-safe schemes of Okabe and Ito, and of Paul Tol.
@@ -32,6 +33,14 @@ SERIES = ["#332288", "#44AA99", "#CC6677", "#999933", "#AA4499", "#88CCEE", "#11
 SECTORS = [
     *("#332288", "#88CCEE", "#44AA99", "#117733", "#999933", "#DDCC77"),
     *("#CC6677", "#882255", "#AA4499", "#555555", "#EE99AA", "#9988DD"),
+    *("#FFAA22", "#66CC55", "#773300", "#0099FF", "#EE66EE", "#001122"),
+    *("#EEEE33", "#DD1133", "#33EEDD", "#6633EE", "#BBEEAA", "#886600"),
+]
+"""No more than twelve colours suit every eye, so the last twelve serve only past those."""
+_GICS = [
+    *("Communication Services", "Consumer Discretionary", "Consumer Staples", "Energy"),
+    *("Financials", "Health Care", "Industrials", "Information Technology", "Materials"),
+    *("Real Estate", "Utilities"),
 ]
 SIGNED = LinearSegmentedColormap.from_list("signed", [NEGATIVE, "#ffffff", POSITIVE])
 UNLABELLED = "Unlabelled"
@@ -39,6 +48,7 @@ PENALTY_LABEL = "Penalty λ"
 ON_WHITE: dict[str, Any] = {"frameon": True, "edgecolor": "none", "framealpha": 0.9}
 """For a legend that may lie over lines."""
 WIDTH = 8.0  # inches; fills the book's column
+_LEGEND_ROW = 0.2  # inches
 
 _SETTINGS: dict[Any, Any] = {
     "figure.figsize": (WIDTH, 3.6),
@@ -163,6 +173,10 @@ def legend(
     ncols = ncols or (4 if sum(widest) <= 90 else 3)
     if ax is None:
         outside: Any = f"outside {loc}"
+        # A figure leaves room for four rows beneath its panels; many sectors need more.
+        rows, height = -(-len(handles) // ncols), figure.get_figheight()
+        needed = _LEGEND_ROW * (rows + 1) if "right" in loc else height + _LEGEND_ROW * (rows - 4)
+        figure.set_figheight(max(height, needed))
         figure.legend(handles=handles, loc=outside, ncols=ncols)
     elif ax.axison and len(handles) <= 4:
         # Framed, or its dots would pass for data.
@@ -209,15 +223,19 @@ def literal(text: object, *, width: int = 40) -> str:
     return ("\u200b" if text.startswith("_") else "") + text.replace("$", r"\$")
 
 
-def sector_colours(sectors: pd.Series) -> dict[str, str]:
-    """A colour a sector, by name. Pass the whole panel's labels, so that all figures agree.
+def sector_colours(sectors: pd.Series) -> dict[Any, str]:
+    """A colour for each sector of the market, whichever of its stocks these labels cover.
 
-    Past the length of the palette the smallest sectors share the grey of ``UNLABELLED``.
+    A GICS sector has one colour in every market. Past the length of the palette the smallest
+    sectors share the grey of ``UNLABELLED``.
     """
-    sizes = sectors.dropna().value_counts().sort_index()
-    largest = sorted(sizes.nlargest(len(SECTORS)).index)
-    colours = dict.fromkeys([*sizes.index, UNLABELLED], FAINT)
-    return colours | dict(zip(largest, SECTORS, strict=False))
+    names = market_sectors(sectors)
+    largest = names[: len(SECTORS)]
+    fixed = {name: colour for name, colour in zip(_GICS, SECTORS, strict=False) if name in largest}
+    others = sorted((name for name in largest if name not in fixed), key=str)
+    free = (colour for colour in SECTORS if colour not in fixed.values())
+    colours = dict.fromkeys([*sorted(names, key=str), UNLABELLED], FAINT)
+    return colours | fixed | dict(zip(others, free, strict=False))
 
 
 def by_sector(tickers: Iterable[Any], sectors: pd.Series | None) -> pd.DataFrame:
@@ -230,10 +248,15 @@ def by_sector(tickers: Iterable[Any], sectors: pd.Series | None) -> pd.DataFrame
 
 
 def sector_legend(sectors: pd.Series | None) -> list[Line2D]:
-    """Legend entries for the colours that `by_sector` gives."""
+    """Legend entries for the colours that `by_sector` gives to these labels."""
     if sectors is None:
         return []
-    colours = {name: colour for name, colour in sector_colours(sectors).items() if colour != FAINT}
+    present = set(sectors)
+    colours = {
+        name: colour
+        for name, colour in sector_colours(sectors).items()
+        if name in present and colour != FAINT
+    }
     if colours and not sectors.isin(list(colours)).all():
         colours["Other or unlabelled"] = FAINT
     return [

@@ -102,11 +102,10 @@ def plot_sectors(sectors: dict[str, pd.Series]) -> Figure:
     counts = {
         title: labels.fillna(style.UNLABELLED).value_counts() for title, labels in sectors.items()
     }
-    colours = style.sector_colours(pd.concat(sectors.values()))
     n_bars = min(max(map(len, counts.values())), _MOST_BARS)
     figure, panels = style.subplots(1, len(sectors), height=1.1 + 0.24 * n_bars, squeeze=False)
     for axes, (title, sizes) in zip(panels[0], counts.items(), strict=True):
-        shown = sizes.head(_MOST_BARS)
+        shown, colours = sizes.head(_MOST_BARS), style.sector_colours(sectors[title])
         bars = axes.barh(range(len(shown)), shown, color=[colours[name] for name in shown.index])
         axes.bar_label(bars, padding=3, fontsize=9)
         axes.set_yticks(range(len(shown)), [style.literal(name, width=30) for name in shown.index])
