@@ -1,26 +1,52 @@
-// Shrinks a slide that holds more than fits, so that nothing is ever cut off.
-function fit(slide) {
-  const body = slide.querySelector(".slide-body");
-  if (!body) return;
-  for (let size = 100; size >= 35; size -= 5) {
+// Nothing is cut off, on any data: a full slide is set smaller, and past that runs on to another.
+const LEGIBLE = 70; // percent of the usual size
+const PIECES = ":scope > :not(ul, :has(tbody)), :scope > ul > li, tbody > tr";
+
+const tooTall = (body) => body.scrollHeight > body.clientHeight + 1;
+const tooWide = (body) => body.scrollWidth > body.clientWidth + 1;
+
+function shrink(body, least) {
+  for (let size = 100; size >= least; size -= 5) {
     body.style.fontSize = `${size}%`;
-    if (body.scrollHeight <= body.clientHeight + 1 && body.scrollWidth <= body.clientWidth + 1) break;
+    if (!tooTall(body) && !tooWide(body)) return;
   }
 }
 
-Reveal.initialize({
-  width: 1280,
-  height: 720,
-  margin: 0.06,
-  center: false,
-  display: "flex",
-  hash: true,
-  slideNumber: "c/t",
-  transition: "none",
-  scrollActivationWidth: null,
-}).then(() => {
-  const fitCurrent = () => fit(Reveal.getCurrentSlide());
-  Reveal.on("slidechanged", fitCurrent);
-  document.fonts.addEventListener("loadingdone", fitCurrent);
-  fitCurrent();
+function drop(piece) {
+  const holder = piece.closest(".slide-body > *");
+  piece.remove();
+  if (!holder.querySelector("li, tbody > tr")) holder.remove();
+}
+
+function fit(slide) {
+  const body = slide.querySelector(".slide-body");
+  shrink(body, LEGIBLE);
+  const pieces = [...body.querySelectorAll(PIECES)];
+  if (tooTall(body) && pieces.length > 1) {
+    const next = slide.cloneNode(true);
+    const half = Math.ceil(pieces.length / 2);
+    pieces.slice(half).forEach(drop);
+    [...next.querySelector(".slide-body").querySelectorAll(PIECES)].slice(0, half).forEach(drop);
+    slide.after(next);
+    [slide, next].forEach(fit);
+  } else if (tooTall(body) || tooWide(body)) {
+    shrink(body, 30);
+  }
+}
+
+document.body.getBoundingClientRect(); // a layout, which starts to load the formulas' fonts
+document.fonts.ready.then(() => {
+  document.querySelectorAll(".slides > section").forEach(fit);
+  Reveal.initialize({
+    width: 1280,
+    height: 720,
+    margin: 0,
+    center: false,
+    controls: false,
+    display: "flex",
+    hash: true,
+    slideNumber: "c/t",
+    transition: "none",
+    scrollActivationWidth: null,
+  });
 });

@@ -7,7 +7,7 @@ which the site and slides are made.
 
 import base64
 import re
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Callable, Mapping, MutableMapping
 from functools import cached_property
 from inspect import cleandoc
 from numbers import Integral, Real
@@ -19,6 +19,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 from IPython.display import display
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from stocknet_utils.chapters import scorecard
@@ -35,6 +36,7 @@ from stocknet_utils.chapters.outputs import (
 )
 from stocknet_utils.chapters.privacy import blur_rows, is_private
 from stocknet_utils.chapters.setup import DataNeed, read_parameters
+from stocknet_utils.chapters.slide_views import slide_views
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.parallel import use_scheduler
 from stocknet_utils.data.panel import DEFAULT_ROWS, History, Panel, load, load_history
@@ -158,22 +160,37 @@ class Chapter:
         values = pd.Series(self._recorded, dtype=object)  # so that counts stay whole
         self.save(values.rename_axis("figure").to_frame("value"), "figures")
 
-    def figure(self, figure: Figure, name: str, *, caption: str, alt: str) -> None:
-        """Show a figure with its number and caption, and save it as PDF."""
+    def figure(
+        self,
+        figure: Figure,
+        name: str,
+        *,
+        caption: str,
+        alt: str,
+        slide: Callable[[Axes], Any] | None = None,
+    ) -> None:
+        """Show a figure with its number and caption, and save it as PDF.
+
+        Where its labels cannot fit a slide, ``slide(ax)`` draws a simpler figure for the deck.
+        """
         blur_rows(figure, self._data.prices.index)
         png = render_figure(figure, self._result(f"{name}.pdf"))
         plt.close(figure)
         label = self._label("Figure", name)
+        width = round(figure.get_figwidth() * DPI * 0.6)
+        # Only a build makes slides, and it always saves results.
+        slides = slide_views(figure, slide) if self.params.results else None
         display(
             {"image/png": base64.b64encode(png).decode(), "text/plain": alt},
             metadata={
-                "image/png": {"width": round(figure.get_figwidth() * DPI * 0.6), "alt": alt},
+                "image/png": {"width": width, "alt": alt},
                 "stocknet": {
                     "kind": "figure",
                     "name": name,
                     "label": label,
                     "caption": caption,
                     "alt": alt,
+                    "slides": slides,
                 },
             },
             raw=True,

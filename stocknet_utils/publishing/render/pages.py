@@ -12,6 +12,7 @@ from nbformat.v4 import new_markdown_cell, new_notebook, new_output
 
 from stocknet_utils.chapters.outputs import plain
 from stocknet_utils.publishing.cells import mark, tagged, title
+from stocknet_utils.publishing.render.slides import mark_for_deck
 
 _FENCE = "`" * 8  # longer than any fence that a cell holds
 
@@ -21,14 +22,13 @@ def chapter_page(
 ) -> NotebookNode:
     """The page of a chapter, with ``links`` under its title. Its figures go into ``stage``."""
     page = copy.deepcopy(notebook)
-    for cell in page.cells:
+    for place, cell in enumerate(page.cells):
+        box = mark_for_deck(cell, place)
         if cell.cell_type == "code":
             outputs = filter(_is_shown, cell.outputs)
             cell.outputs = [_for_page(output, stem, stage) for output in outputs]
-        elif tagged(cell, "exercise", "slide"):
-            cell.source = _boxed(
-                cell.source, "exercise" if tagged(cell, "exercise") else "on-slide"
-            )
+        elif box:
+            cell.source = _boxed(cell.source, box)
     page.cells = _fold_solutions(_fold_parameters(page.cells))
     bar = " ".join(f'<a href="{address}">{label}</a>' for label, address in links.items())
     nav = f'\n\n<nav class="chapter-links" aria-label="This chapter">{bar}</nav>\n'

@@ -74,9 +74,9 @@ def render_site(config: Mapping[str, Any], stage: Path, html: Path) -> None:
         report = faults.replace(f"{stage}{os.sep}", "")
         raise BuildError(f"Sphinx found faults (warnings count as errors):\n\n{report}")
     shutil.copytree(stage / "_build" / "html", html, dirs_exist_ok=True)
-    for notebook in html.glob("downloads/*.ipynb"):
-        if has_slides(read_notebook(notebook)):
-            write_deck(html / "notebooks" / f"{notebook.stem}.html", config.get("title", ""))
+    for path in html.glob("downloads/*.ipynb"):
+        if has_slides(notebook := read_notebook(path)):
+            write_deck(notebook, html / "notebooks" / f"{path.stem}.html", config.get("title", ""))
 
 
 def _zip(folder: Path, path: Path, *, without: set[str]) -> None:
