@@ -44,8 +44,10 @@ CHAPTER = [
         "name = chapter.panel.stocks['name'].iloc[0]\n"
         "figure, axes = plt.subplots(figsize=(7, 3))\n"
         "axes.plot([0, 1, 4])\n"
+        "axes.set_title('The answer')\n"
         "chapter.figure(figure, 'network', caption=f'About {name}.', alt=f'\"A line\": {name}')",
         "hide-input",
+        "slide-untitled",
     ),
     code(
         "chapter.say(f'The penalty is {penalty} for {plain(name)}.')\n"
@@ -53,7 +55,12 @@ CHAPTER = [
         "remove-input",
         "slide",
     ),
-    code("chapter.table(chapter.panel.stocks, 'stocks', caption='Names.', rows=3)\nprint(prices)"),
+    code(
+        "# Slide: Who is in it\n#   Only the *first*\n#   three.\n"
+        "chapter.table(chapter.panel.stocks, 'stocks', caption='Names.', rows=3)\nprint(prices)",
+        "slide-table",
+    ),
+    text("Each has a name.", "same-slide"),
     code("chapter.save(chapter.panel.prices.rank(), 'daily')"),
     code("chapter.on_papers_data = True", "remove-input"),
     code("chapter.score({'links': 1130})\nchapter.needs('It needs labels.')", "remove-input"),

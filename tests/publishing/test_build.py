@@ -97,11 +97,21 @@ def test_the_front_page_shows_the_figure_and_the_findings(built):
     assert "We recomputed 1 published figure" in page.get_text()
 
 
-def test_a_deck_has_a_point_or_a_figure_a_slide_and_no_solution(built):
+def test_a_deck_has_what_the_tags_choose_and_no_solution(built):
     deck = read_page(built / f"{MODEL}.slides.html")
-    _, point, figure, sentence = deck.select("section")
+    _, point, untitled, figure, sentence, table, exercise = deck.select("section")
     assert point.h2.get_text() == "The idea" and point.select(".math")
-    assert figure.select("img") and NAME in sentence.get_text()
+    assert untitled.select("rect") and NAME not in untitled.get_text()
+    assert not figure.select("rect") and NAME in figure.get_text() and NAME in sentence.get_text()
+    assert (built / MODEL).parent.joinpath(figure.image["href"]).exists()
+    assert table.h2.get_text() == "Who is in it" and not table.select("pre")
+    assert [p.get_text() for p in table.select("p")] == [
+        "Only the first three.",
+        "Each has a name.",
+    ]
+    assert len(table.select("tbody tr")) == 3
+    assert "Who is in it" not in read_page(built / f"{MODEL}.html").get_text()
+    assert exercise.h2.get_text() == "Exercise 1 (by hand)" and "a third" in exercise.get_text()
     assert "numerator" not in deck.get_text()
 
 

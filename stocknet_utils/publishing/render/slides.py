@@ -59,7 +59,7 @@ def mark_for_deck(cell: NotebookNode, place: int) -> str:
     if cell.cell_type == "code":
         cell.metadata["tags"] = [*cell.metadata.get("tags", []), f"cell-{place}"]
     elif tagged(cell, *_WHOLE):
-        return f"tag_cell-{place}" + " exercise" * tagged(cell, "exercise")
+        return f"cell-{place}" + " exercise" * tagged(cell, "exercise")
     return ""
 
 
@@ -73,7 +73,7 @@ def write_deck(notebook: NotebookNode, page: Path, book_title: str) -> None:
     boxes = {name: box for box in article.select("[class*=cell-]") for name in box["class"]}
     slides: list[_Slide] = []
     for place, cell in enumerate(notebook.cells):
-        box = boxes.get(f"tag_cell-{place}")
+        box = boxes.get(f"cell-{place}") or boxes.get(f"tag_cell-{place}")
         if box is None or tagged(cell, "no-slide"):
             continue
         own = list(_slides_of(cell, box, page))
