@@ -178,8 +178,8 @@ class Chapter:
         plt.close(figure)
         label = self._label("Figure", name)
         width = round(figure.get_figwidth() * DPI * 0.6)
-        # Only a build makes slides, and it always saves results.
-        slides = slide_views(figure, slide) if self.params.results else None
+        # This may draw it again, which only a chapter that is being built has any use for.
+        slides = slide_views(figure, slide) if self._number and self.params.results else None
         display(
             {"image/png": base64.b64encode(png).decode(), "text/plain": alt},
             metadata={

@@ -105,4 +105,4 @@ def _move_long_legend(figure: Figure) -> None:
         if legend and len(labels := [t.get_text() for t in legend.get_texts()]) >= _LONG_LEGEND:
             legend.remove()
             beside: Any = "outside right center"
-            figure.legend(legend.legend_handles, labels, loc=beside)
+            figure.legend(list(filter(None, legend.legend_handles)), labels, loc=beside)

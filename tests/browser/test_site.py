@@ -23,12 +23,6 @@ STRETCHED = """[...document.querySelectorAll('.cell_output > a > img')]
     .filter(e => Math.abs(e.height - e.width * e.naturalHeight / e.naturalWidth) > 2)
     .map(e => e.alt)"""
 BRIGHTNESS = "+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]"
-CUT_OFF_SLIDES = """() => Reveal.getSlides().flatMap((slide, number) => {
-    Reveal.slide(number);
-    const body = slide.querySelector('.slide-body');
-    const excess = [body.scrollHeight - body.clientHeight, body.scrollWidth - body.clientWidth];
-    return Math.max(...excess) > 1 ? [number] : [];
-})"""
 
 
 @functools.cache
@@ -62,7 +56,6 @@ def test_deck(site, visit, deck_name, view):
     tab = visit(site / deck_name, view)
     tab.wait_for_function("Reveal.isReady()")
     assert tab.evaluate(FAILED_FORMULAS) == []
-    assert tab.evaluate(CUT_OFF_SLIDES) == []
     assert tab.evaluate(SIDEWAYS) <= 0
     assert (tab.evaluate(BRIGHTNESS) < 100) == (view == "dark")
 

@@ -120,11 +120,14 @@ def _slides_of(cell: NotebookNode, box: Tag, page: Path) -> Iterator[_Slide]:
 def _figure_slides(figure: Tag, details: Any, page: Path, untitled: bool) -> Iterator[_Slide]:
     """A slide for each part of a figure, after the same with its titles covered if ``untitled``."""
     views, image = details["slides"], figure.select("img")[0]
+    number, caption = _caption(figure)
+    if not views:
+        yield _Slide([image], None, number, caption)
+        return
     address = str(image["src"])
     if "png" in views:
         address = address.removesuffix(".png") + ".slide.png"
         (page.parent / address).write_bytes(base64.b64decode(views["png"]))
-    number, caption = _caption(figure)
     for covered in [True] * untitled + [False]:
         for strips in views["parts"]:
             picture = {"address": address, "alt": image["alt"], "strips": strips}

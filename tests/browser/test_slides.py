@@ -1,0 +1,61 @@
+"""The decks of a built book at 1280 by 720: whole, legible, and with all that the class needs."""
+
+import shutil
+
+import pytest
+
+from stocknet_utils.publishing.render.markup import read_page
+
+pytestmark = pytest.mark.slow
+
+SMALLEST_TEXT, SMALLEST_LABEL = 17, 14  # pixels; a slide's usual text has 34
+MEASURES = """() => Reveal.getSlides().map((slide, number) => {
+    Reveal.slide(number);
+    const body = slide.querySelector('.slide-body');
+    const sizes = [...body.querySelectorAll('p, li, td, pre, figcaption')]
+        .map(e => parseFloat(getComputedStyle(e).fontSize));
+    const picture = body.querySelector('[data-smallest]');
+    const excess = [body.scrollHeight - body.clientHeight, body.scrollWidth - body.clientWidth];
+    return {
+        slide: number + 1,
+        excess: Math.max(...excess),
+        text: Math.min(99, ...sizes),
+        label: picture ? picture.dataset.smallest * picture.getScreenCTM().a : 99,
+    };
+})"""
+
+
+def faulty_slides(tab):
+    tab.set_viewport_size({"width": 1280, "height": 720})
+    tab.wait_for_function("Reveal.isReady()")
+    tab.evaluate("Reveal.layout()")
+    return [
+        each
+        for each in tab.evaluate(MEASURES)
+        if each["excess"] > 1 or each["text"] < SMALLEST_TEXT or each["label"] < SMALLEST_LABEL
+    ]
+
+
+def test_every_slide_is_whole_and_legible(site, visit, deck_name):
+    assert faulty_slides(visit(site / deck_name)) == []
+
+
+def test_a_long_table_runs_on_and_small_print_is_caught(site, visit, tmp_path):
+    deck = read_page(next(site.glob("notebooks/*.slides.html")))
+    rows = [f"Row {number}" for number in range(40)]
+    table = "".join(f"<tr><td>{row}</td></tr>" for row in rows)
+    bodies = [
+        f"<p>{'word ' * 900}</p>",
+        '<figure><svg viewBox="0 0 1280 1280" data-smallest="20"></svg></figure>',
+        f"<p>Lead</p><table><thead><tr><th>Head</th></tr></thead><tbody>{table}</tbody></table>",
+    ]
+    deck.select_one(".slides").clear()
+    deck.select_one(".slides").append("SLIDES")
+    slides = "".join(f'<section><div class="slide-body">{body}</div></section>' for body in bodies)
+    shutil.copytree(site / "_static", tmp_path / "_static")
+    (page := tmp_path / "notebooks" / "deck.html").parent.mkdir()
+    page.write_text(str(deck).replace("SLIDES", slides), encoding="utf-8")
+    tab = visit(page)
+    assert [each["slide"] for each in faulty_slides(tab)] == [1, 2]
+    assert tab.locator("td").all_text_contents() == rows
+    assert tab.locator("th").count() == tab.locator("section").count() - 2 > 1
