@@ -86,9 +86,10 @@ def _lloyd(
     n_points, dim = points.shape
     clusters, before = np.empty(n_points, np.int32), np.empty(n_points, np.int32)
     lowest, sizes = np.empty(n_points, np.float32), np.empty(len(centres), np.float32)
+    products = np.empty((len(centres), n_points), np.float32)
     before[:] = -1
     for _ in range(_MAX_ROUNDS):
-        products = np.dot(centres, columns)
+        np.dot(centres, columns, products)
         lowest[:] = 3e38
         for centre in range(len(centres)):
             half_square = np.float32(0)

@@ -76,10 +76,28 @@ def pair_counts(
     forward = np.zeros((n_nodes, n_nodes), np.int64)
     walks = np.ascontiguousarray(walks, np.int32).view(np.uint32)
     key = np.random.default_rng(seed).integers(2**64, dtype=np.uint64)
-    _count_forward(forward, walks, int(window), thinning, key)
+    keep = keep_chances(count_visits(walks, int(n_nodes)), thinning)
+    _count_forward(forward, walks, int(window), keep, key)
     counts = np.add(forward, forward.T, dtype=np.float32)
     counts /= window
     return counts
+
+
+@njit(cache=True, nogil=True)
+def count_visits(walks: np.ndarray, n_nodes: int) -> np.ndarray:
+    """Like ``np.bincount``, which would copy the walks at twice their size."""
+    visits = np.empty(n_nodes, np.int64)
+    visits[:] = 0
+    for walk in range(len(walks)):
+        for step in range(walks.shape[1]):
+            visits[walks[walk, step]] += 1
+    return visits
+
+
+def keep_chances(visits: np.ndarray, thinning: float) -> np.ndarray:
+    """The chance that thinning keeps a visit to each node, on the scale of a 32-bit draw."""
+    ratio = thinning * visits.sum() / visits.clip(min=1)
+    return (np.sqrt(ratio) + ratio) * 2.0**32
 
 
 @dataclass(frozen=True)
@@ -147,14 +165,13 @@ def _smooth_start(loss: _Loss, dim: int, rng: np.random.Generator) -> np.ndarray
 def _gradient(gradient: np.ndarray, vectors: np.ndarray, loss: _Loss, stripe: int) -> None:
     """Estimate the loss's gradient. The mean over all stripes is the exact gradient."""
     n_tiles, _, side, _ = loss.rest.shape
-    shift = stripe * side
-    inputs = vectors[0].reshape(n_tiles, side, -1)
-    outputs = np.roll(vectors[1], -shift, axis=0).reshape(inputs.shape)
+    across = (np.arange(n_tiles) + stripe) % n_tiles
+    tiled, tiled_gradient = (array.reshape(2, n_tiles, side, -1) for array in (vectors, gradient))
+    inputs, outputs = tiled[0], tiled[1, across]
     slopes = inputs @ outputs.transpose(0, 2, 1)
     _tile_slopes(slopes, loss.rest[stripe], loss.draws, loss.noise, stripe)
-    gradient[0] = (slopes @ outputs).reshape(vectors[0].shape)
-    shifted = (slopes.transpose(0, 2, 1) @ inputs).reshape(vectors[1].shape)
-    gradient[1] = np.roll(shifted, shift, axis=0)
+    tiled_gradient[0] = slopes @ outputs
+    tiled_gradient[1, across] = slopes.transpose(0, 2, 1) @ inputs
     pairs = loss.frequent
     _add_frequent(
         gradient, vectors, pairs.indptr, pairs.indices, pairs.data, loss.draws, loss.noise
@@ -163,15 +180,8 @@ def _gradient(gradient: np.ndarray, vectors: np.ndarray, loss: _Loss, stripe: in
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _count_forward(
-    forward: np.ndarray, walks: np.ndarray, window: int, thinning: float, key: np.uint64
+    forward: np.ndarray, walks: np.ndarray, window: int, keep: np.ndarray, key: np.uint64
 ) -> None:
-    keep = np.empty(len(forward))
-    keep[:] = 0
-    for node in walks.ravel():
-        keep[node] += 1
-    for node in range(len(keep)):
-        ratio = thinning * walks.size / keep[node]
-        keep[node] = (np.sqrt(ratio) + ratio) * 2.0**32
     kept = np.empty(walks.shape[1], np.uint32)
     for walk in range(len(walks)):
         length = 0
@@ -207,7 +217,7 @@ def _deal(
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _slope(product: np.float32, positive: np.float32, negative: np.float32) -> np.float32:
+def slope(product: np.float32, positive: np.float32, negative: np.float32) -> np.float32:
     """Differentiate one pair's loss. exp is a cubic to the 32nd power, which vectorises."""
     one, limit = np.float32(1), np.float32(20)
     x = (product if product > -limit else -limit) if product < limit else limit
@@ -228,9 +238,9 @@ def _tile_slopes(
         for i in range(side):
             drawn = draws[tile * side + i]
             for j in range(side):
-                slope = _slope(products[tile, i, j], counts[tile, i, j], drawn * chances[j])
+                size = slope(products[tile, i, j], counts[tile, i, j], drawn * chances[j])
                 scale = np.float32(0) if counts[tile, i, j] == _TAKEN else np.float32(n_tiles)
-                products[tile, i, j] = scale * slope
+                products[tile, i, j] = scale * size
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
@@ -250,11 +260,11 @@ def _add_frequent(
             product = np.float32(0)
             for k in range(dim):
                 product += vectors[0, i, k] * vectors[1, j, k]
-            slope = _slope(product, counts[pair], draws[i] * noise[j])
+            size = slope(product, counts[pair], draws[i] * noise[j])
             for k in range(dim):
-                gradient[0, i, k] += slope * vectors[1, j, k]
+                gradient[0, i, k] += size * vectors[1, j, k]
             for k in range(dim):
-                gradient[1, j, k] += slope * vectors[0, i, k]
+                gradient[1, j, k] += size * vectors[0, i, k]
 
 
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")

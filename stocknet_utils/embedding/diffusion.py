@@ -2,12 +2,13 @@
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from sklearn.utils.extmath import randomized_svd
+from scipy import linalg, sparse
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import as_frame
 from stocknet_utils.embedding.vectors import unit_rows
+
+_ROUNDS, _STEPS_A_ROUND = 3, 7  # few enough in a round that rounding loses no direction
 
 
 def diffusion_vectors(
@@ -50,7 +51,22 @@ def diffusion_vectors(
     scale = sparse.diags_array(np.ravel(abs(weights).sum(axis=1)) ** -0.5)
     # The symmetric twin of the step has the same eigenvalues, none of them negative.
     step = (sparse.eye_array(n_nodes) + scale @ weights @ scale) / 2
-    directions, eigenvalues, _ = randomized_svd(
-        step.tocsr(), min(dim, n_nodes), n_oversamples=dim // 2, n_iter=10, random_state=seed
-    )
+    eigenvalues, directions = _leading_eigenvectors(step.tocsr(), dim, seed)
     return unit_rows(directions * eigenvalues**steps)
+
+
+def _leading_eigenvectors(
+    step: sparse.csr_array, n: int, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Step random vectors on until the leading directions remain: subspace iteration."""
+    n_nodes = step.shape[0]
+    basis = np.random.RandomState(seed).normal(size=(n_nodes, min(n, n_nodes) + n // 2))
+    for _ in range(_ROUNDS):
+        for _ in range(_STEPS_A_ROUND):
+            basis = step @ basis
+        basis = linalg.qr(basis, mode="economic", check_finite=False)[0]
+    stepped = step @ basis
+    squares, turns = np.linalg.eigh(stepped.T @ stepped)
+    squares, directions = squares[::-1][:n], basis @ turns[:, ::-1][:, :n]
+    largest = np.take_along_axis(directions, abs(directions).argmax(axis=0)[None], axis=0)
+    return np.sqrt(squares.clip(min=0)), directions * np.sign(largest)

@@ -22,6 +22,7 @@ class WalkGraph:
 
     nodes: pd.Index
     weights: sparse.csr_array
+    as_given: np.ndarray  # the nodes' numbers in the order of the caller's graph
     isolated: tuple[Hashable, ...]
 
 
@@ -68,4 +69,4 @@ def walk_graph(
             )
         weights = weights[linked][:, linked]
     weights.sort_indices()
-    return WalkGraph(nodes[linked], weights, tuple(nodes[~linked]))
+    return WalkGraph(nodes[linked], weights, order[linked].argsort(), tuple(nodes[~linked]))

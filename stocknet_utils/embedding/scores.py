@@ -4,15 +4,11 @@ A stock that lacks a vector or a label is left out of that level's score.
 """
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 import numpy as np
 import pandas as pd
-from scipy.special import entr
-from sklearn.metrics.cluster import (
-    contingency_matrix,
-    expected_mutual_information,
-    mutual_info_score,
-)
+from scipy.special import entr, gammaln
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import Labels, Market, as_labels, checked_count, refuse
@@ -61,15 +57,25 @@ def cluster_scores(
     {'clusters': 2.0, 'v_measure': 1.0, 'chance': 0.33, 'ami': 1.0}
     """
     scored = _labelled(vectors, at_levels(labels, levels))
-    if n_clusters is None:
-        n_clusters = [classes.max() + 1 for _, classes in scored.values()]
-    if len(n_clusters) != len(scored):
+    if n_clusters is not None and len(n_clusters) != len(scored):
         raise InputError(f"n_clusters needs one number for each of the {len(scored)} label levels.")
     rows = [
-        {"clusters": k, **_agreement(classes, kmeans(points, k, starts=starts, seed=seed))}
-        for (points, classes), k in zip(scored.values(), n_clusters, strict=True)
+        kmeans_scores(points, classes, k, starts=starts, seed=seed)
+        for (points, classes), k in zip_longest(
+            scored.values(), () if n_clusters is None else n_clusters
+        )
     ]
     return pd.DataFrame(rows, pd.Index(scored, name="level"))
+
+
+def kmeans_scores(
+    points: np.ndarray, classes: np.ndarray, k: int | None = None, *, starts: int = 10, seed: int
+) -> dict[str, float]:
+    """One row of :func:`cluster_scores`, from checked arrays. A class of -1 is a missing label."""
+    known = classes >= 0
+    k = classes.max() + 1 if k is None else k
+    clusters = kmeans(points[known], k, starts=starts, seed=seed)
+    return {"clusters": k, **_agreement(classes[known], clusters)}
 
 
 def agreement(classes: Sequence | pd.Series, clusters: Sequence | pd.Series) -> dict[str, float]:
@@ -259,14 +265,39 @@ def _labelled(vectors: Vectors, labels: Labels) -> dict[str, tuple[np.ndarray, n
 
 
 def _agreement(classes: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
-    table = contingency_matrix(classes, clusters, sparse=True)
-    if table.shape in ((1, 1), (len(classes),) * 2):
+    n = len(classes)
+    cells = classes.astype(np.int64) * (clusters.max() + 1) + clusters
+    sizes = [np.unique(groups, return_counts=True)[1] for groups in (classes, clusters, cells)]
+    if len(sizes[0]) == len(sizes[1]) in (1, n):
         return {"v_measure": 1.0, "chance": 1.0, "ami": 0.0}  # every deal would match
-    sizes = (np.ravel(table.sum(axis=side)) for side in (0, 1))
-    mean_entropy = sum(entr(size / len(classes)).sum() for size in sizes) / 2
-    v_measure = float(mutual_info_score(None, None, contingency=table) / mean_entropy)
-    chance = float(expected_mutual_information(table, len(classes)) / mean_entropy)
+    of_classes, of_clusters, joint = (entr(size / n).sum() for size in sizes)
+    v_measure, chance = (
+        max(0.0, float(2 - 2 * entropy / (of_classes + of_clusters)))
+        for entropy in (joint, _joint_entropy_by_chance(sizes[0], sizes[1]))
+    )
     return {"v_measure": v_measure, "chance": chance, "ami": (v_measure - chance) / (1 - chance)}
+
+
+def _joint_entropy_by_chance(class_sizes: np.ndarray, cluster_sizes: np.ndarray) -> float:
+    """The mean entropy of (class, cluster) over all deals of the stocks into groups of these sizes.
+
+    The stocks that a class of a and a cluster of b share are hypergeometric in number. Many groups
+    have one size, so each pair of sizes is worked out once.
+    """
+    n = class_sizes.sum()
+    with_size = np.bincount(class_sizes), np.bincount(cluster_sizes)
+    a, b = (grid.ravel() for grid in np.meshgrid(*map(np.flatnonzero, with_size)))
+    most, least = np.minimum(a, b), np.maximum(a + b - n, 1)
+    terms = most - least + 1
+    a, b = a.repeat(terms), b.repeat(terms)
+    shared = np.arange(len(a)) + (most + 1 - terms.cumsum()).repeat(terms)
+    log_factorial = gammaln(np.arange(n + 1) + 1)
+
+    def log_choose(whole: np.ndarray, part: np.ndarray) -> np.ndarray:
+        return log_factorial[whole] - log_factorial[part] - log_factorial[whole - part]
+
+    chances = np.exp(log_choose(a, shared) + log_choose(n - a, b - shared) - log_choose(n, b))
+    return (with_size[0][a] * with_size[1][b] * chances * entr(shared / n)).sum()
 
 
 def _analogy_questions(classes: np.ndarray, per_stock: int, rng: np.random.Generator) -> np.ndarray:

@@ -1,24 +1,26 @@
 """Node2Vec: random walks on a graph, read as sentences by Word2Vec."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.embedding._cbow import PASSES, train_cbow
 from stocknet_utils.embedding._skipgram import (
     NEGATIVES,
     NOISE_EXPONENT,
     pair_counts,
     train_on_counts,
 )
-from stocknet_utils.embedding.graphs import IsolatedRule, NegativeRule, walk_graph
+from stocknet_utils.embedding.graphs import IsolatedRule, NegativeRule, WalkGraph, walk_graph
 from stocknet_utils.embedding.hyperparameters import Point, check_settings
 from stocknet_utils.embedding.vectors import Embedding
 from stocknet_utils.embedding.walks import sample_walks
-from stocknet_utils.networks.signed import Network, as_undirected
+from stocknet_utils.networks.signed import Network
 
 Engine = Literal["counts", "gensim"]
 Architecture = Literal["skip-gram", "cbow"]
@@ -74,7 +76,8 @@ def node2vec(
         Both lower the same loss on the same walks, with 5 negative examples, skipping some visits
         to the most frequent nodes. "gensim" makes five passes over the walks. "counts" first
         reduces them to a table of pair counts, which is far faster, and is the default for
-        skip-gram. CBOW needs whole windows, so only "gensim" fits it.
+        skip-gram. CBOW needs whole windows, so by default it makes gensim's five passes in a
+        faster loop of our own.
     seed : int
         The same seed gives the same vectors.
     negative : {"raise", "drop", "absolute"}
@@ -96,59 +99,52 @@ def node2vec(
     9
     """
     _check_choice("vectors", vectors, Kept)
-    walks = {"walk_length": walk_length, "walks_per_node": walks_per_node, "p": p, "q": q}
-    point = walks | {"window": window, "dim": dim}
-    return fit_point(graph, point, architecture, engine, seed, negative, isolated)[vectors]
+    walked = walk_graph(graph, negative=negative, isolated=isolated)
+    point = {"walk_length": walk_length, "walks_per_node": walks_per_node, "p": p, "q": q}
+    (fit,) = fit_vectors(walked, point | {"window": window}, [dim], architecture, engine, seed)
+    return Embedding(fit[vectors], walked.isolated, getattr(graph, "stocks", None))
 
 
-def fit_point(
-    graph: Network,
+def fit_vectors(
+    graph: WalkGraph,
     point: Point,
+    dims: Sequence[int],
     architecture: Architecture,
     engine: Engine | None,
     seed: int,
-    negative: NegativeRule = "raise",
-    isolated: IsolatedRule = "raise",
-) -> dict[Kept, Embedding]:
-    """One fit of :func:`node2vec`, with the result for each value of its ``vectors``."""
-    stocks, graph = getattr(graph, "stocks", None), as_undirected(graph)
+) -> list[dict[Kept, pd.DataFrame]]:
+    """Both kinds of :func:`node2vec`'s vectors, for each of ``dims``, from one set of walks."""
     _check_choice("architecture", architecture, Architecture)
-    if engine is None:
-        engine = "gensim" if architecture == "cbow" else "counts"
-    _check_choice("engine", engine, Engine)
+    if engine is not None:
+        _check_choice("engine", engine, Engine)
     if (architecture, engine) == ("cbow", "counts"):
-        raise InputError("CBOW cannot be fitted from pair counts. Use engine='gensim'.")
-    dim, window = point["dim"], point["window"]
-    check_settings(dim=dim, window=window)
-    checked = walk_graph(graph, negative=negative, isolated=isolated)
-    n_nodes = len(checked.nodes)
-    if engine == "counts" and n_nodes > MAX_COUNTED_NODES:
+        raise InputError("CBOW cannot be fitted from pair counts. Leave the engine out.")
+    window, n_nodes = point["window"], len(graph.nodes)
+    for dim in dims:
+        check_settings(dim=dim, window=window)
+    by_counts = architecture == "skip-gram" and engine != "gensim"
+    if by_counts and n_nodes > MAX_COUNTED_NODES:
         raise InputError(
             f"The counts engine takes up to {MAX_COUNTED_NODES:,} nodes, and the graph has "
             f"{n_nodes:,}. Use engine='gensim'."
         )
 
     walks = sample_walks(
-        checked.weights, point["walk_length"], point["walks_per_node"], point["p"], point["q"], seed
+        graph.weights, point["walk_length"], point["walks_per_node"], point["p"], point["q"], seed
     )
     # gensim's default from 500 nodes up; in a smaller market that would thin every stock.
     thinning = max(0.001, 0.5 / n_nodes)
-    if engine == "counts":
+    if by_counts:
         counts = pair_counts(walks, n_nodes, window, thinning=thinning, seed=seed)
-        inputs, outputs = train_on_counts(counts, dim, seed)
+        fits = [train_on_counts(counts, dim, seed) for dim in dims]
     else:
-        inputs, outputs = _train_with_gensim(
-            walks, n_nodes, dim, window, thinning, architecture, seed
-        )
+        train = partial(_train_with_gensim, architecture) if engine else train_cbow
+        fits = [train(walks, n_nodes, dim, window, thinning, seed) for dim in dims]
 
-    rows = checked.nodes.get_indexer(pd.Index(list(graph), tupleize_cols=False))
-    rows = rows[rows >= 0]
+    def labelled(vectors: np.ndarray) -> pd.DataFrame:
+        return pd.DataFrame(vectors[graph.as_given], graph.nodes[graph.as_given], dtype=float)
 
-    def labelled(vectors: np.ndarray) -> Embedding:
-        table = pd.DataFrame(vectors[rows], checked.nodes[rows], dtype=float)
-        return Embedding(table, checked.isolated, stocks)
-
-    return {"input": labelled(inputs), "mean": labelled((inputs + outputs) / 2)}
+    return [{"input": labelled(u), "mean": labelled((u + v) / 2)} for u, v in fits]
 
 
 def _check_choice(name: str, value: object, choices: object) -> None:
@@ -167,12 +163,12 @@ class _Sentences:
 
 
 def _train_with_gensim(
+    architecture: Architecture,
     walks: np.ndarray,
     n_nodes: int,
     dim: int,
     window: int,
     thinning: float,
-    architecture: Architecture,
     seed: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     from gensim.models import Word2Vec
@@ -187,7 +183,7 @@ def _train_with_gensim(
         sg=int(architecture == "skip-gram"),
         negative=NEGATIVES,
         ns_exponent=NOISE_EXPONENT,
-        epochs=5,
+        epochs=PASSES,
         min_count=1,
         sample=thinning,
         workers=1,  # more would not repeat

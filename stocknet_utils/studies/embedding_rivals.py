@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -102,10 +103,10 @@ def score_methods(
     checked_count("seeds", seeds)
     shared = {name: (panel.returns, panel_labels(panel)) for name, panel in periods.items()}
     tasks = [
-        (period, name, method, seed + offset)
+        (period, name, method, batch)
         for period, (_, labels) in shared.items()
         for name, method in methods.items()
-        for offset in range(1 if isinstance(method, ByWard) else seeds)  # Ward draws nothing
+        for batch in _batches(method, range(seed, seed + seeds))
         if not labels.columns.empty
     ]
     scored = map_seeded(_score, shared, tasks, jobs=jobs, label="Scoring embeddings")
@@ -119,19 +120,30 @@ def mean_scores(scores: pd.DataFrame) -> pd.DataFrame:
     return table.assign(mean=table.mean(axis=1))
 
 
+def _batches(method: Method, seeds: range) -> list[Sequence[int]]:
+    """The seeds to run together. Ward draws nothing, and a recipe's seeds share its graph."""
+    if isinstance(method, ByWard):
+        return [seeds[:1]]
+    return [seeds] if isinstance(method, _Recipe) else [[seed] for seed in seeds]
+
+
 def _score(
     shared: Mapping[str, tuple[pd.DataFrame, pd.DataFrame]],
-    task: tuple[str, str, Method, int],
+    task: tuple[str, str, Method, Sequence[int]],
     _: np.random.Generator,
 ) -> list[tuple[str, str, int, str, float]]:
-    period, name, method, seed = task
+    period, name, method, seeds = task
     returns, labels = shared[period]
-    vectors = as_vectors(method(returns, seed), f"The result of {name}")
-    if isinstance(method, ByWard):
-        amis = [_ward_ami(vectors, labels[level].dropna()) for level in labels]
-    else:
-        amis = list(cluster_scores(vectors, labels, seed=seed)["ami"])
-    return [(period, name, seed, level, ami) for level, ami in zip(labels, amis, strict=True)]
+    embed = method.on(returns) if isinstance(method, _Recipe) else partial(method, returns)
+    rows = []
+    for seed in seeds:
+        vectors = as_vectors(embed(seed), f"The result of {name}")
+        if isinstance(method, ByWard):
+            amis = [_ward_ami(vectors, labels[level].dropna()) for level in labels]
+        else:
+            amis = list(cluster_scores(vectors, labels, seed=seed)["ami"])
+        rows += [(period, name, seed, level, ami) for level, ami in zip(labels, amis, strict=True)]
+    return rows
 
 
 def _ward_ami(series: pd.DataFrame, classes: pd.Series) -> float:
@@ -153,10 +165,6 @@ def _series(returns: pd.DataFrame, _: int, transforms: Sequence[Transform] = ())
 
 def _ours(returns: pd.DataFrame, seed: int) -> pd.DataFrame:
     return recipe.embed_stocks(returns, seed=seed).vectors
-
-
-def _paper(returns: pd.DataFrame, seed: int) -> pd.DataFrame:
-    return node2vec(correlation_tree(returns), seed=seed).vectors
 
 
 def _tree_weights(prepared: pd.DataFrame) -> sparse.csr_array:
@@ -189,29 +197,42 @@ def _positive_links(beta: sparse.sparray, prepared: pd.DataFrame) -> sparse.csr_
     return weights + ties.maximum(ties.T)
 
 
-def _variant(
-    returns: pd.DataFrame,
-    seed: int,
-    transforms: Sequence[Transform] = (recipe.prepare_returns,),
-    graph: Callable[[pd.DataFrame], sparse.csr_array] = recipe.link_weights,
-    sampled_dim: int | None = None,
-) -> pd.DataFrame:
-    """The recipe with some of its steps exchanged. With ``sampled_dim``, Node2Vec walks."""
-    weights = graph(_apply(returns, transforms))
-    if sampled_dim:
-        walked = node2vec(nx.from_scipy_sparse_array(weights), dim=sampled_dim, seed=seed)
-        return walked.unit_vectors.set_axis(returns.columns)
-    vectors = diffusion_vectors(weights, steps=recipe.STEPS, dim=recipe.DIM, seed=seed)
-    return pd.DataFrame(vectors, returns.columns)
+def _exact_walks(weights: sparse.csr_array, seed: int) -> np.ndarray:
+    return diffusion_vectors(weights, steps=recipe.STEPS, dim=recipe.DIM, seed=seed)
 
 
-def _joined(returns: pd.DataFrame, seed: int) -> pd.DataFrame:
-    graph = nx.from_scipy_sparse_array(_lasso_weights(returns))
-    return node2vec(graph, seed=seed).vectors.set_axis(returns.columns)
+def _sampled_walks(weights: sparse.csr_array, seed: int) -> np.ndarray:
+    graph = nx.from_scipy_sparse_array(weights)
+    return node2vec(graph, dim=recipe.DIM, seed=seed).unit_vectors.to_numpy()
+
+
+def _papers_walks(graph: nx.Graph, seed: int) -> np.ndarray:
+    return node2vec(graph, seed=seed).vectors.to_numpy()
+
+
+def _lasso_graph(returns: pd.DataFrame) -> nx.Graph:
+    return nx.from_scipy_sparse_array(_lasso_weights(returns))
+
+
+@dataclass(frozen=True)
+class _Recipe:
+    """A method in three steps, which are those of ``embed_stocks`` unless exchanged."""
+
+    transforms: Sequence[Transform] = (recipe.prepare_returns,)
+    graph: Callable[[pd.DataFrame], Any] = recipe.link_weights
+    walks: Callable[[Any, int], np.ndarray] = _exact_walks
+
+    def __call__(self, returns: pd.DataFrame, seed: int) -> pd.DataFrame:
+        return self.on(returns)(seed)
+
+    def on(self, returns: pd.DataFrame) -> Callable[[int], pd.DataFrame]:
+        """Build the graph, which no seed changes, and give the function from a seed to vectors."""
+        graph = self.graph(_apply(returns, self.transforms))
+        return lambda seed: pd.DataFrame(self.walks(graph, seed), returns.columns)
 
 
 def _without(step: Transform) -> Method:
-    return partial(_variant, transforms=[other for other in _CLEANING if other is not step])
+    return _Recipe([other for other in _CLEANING if other is not step])
 
 
 _SCORES_LESS_MARKET = (normal_scores, remove_market)
@@ -233,15 +254,10 @@ BASELINES: dict[str, Method] = {
 
 RIVALS: dict[str, Method] = {
     OURS: _ours,
-    PAPER: _paper,
-    JOINED: _joined,
-    FIRST_TRY: partial(
-        _variant,
-        transforms=_SCORES_LESS_MARKET,
-        graph=partial(_lasso_weights, penalty=0.2),
-        sampled_dim=recipe.DIM,
-    ),
-    TEN_NEIGHBOURS: partial(_variant, graph=_ten_neighbours),
+    PAPER: _Recipe((), correlation_tree, _papers_walks),
+    JOINED: _Recipe((), _lasso_graph, _papers_walks),
+    FIRST_TRY: _Recipe(_SCORES_LESS_MARKET, partial(_lasso_weights, penalty=0.2), _sampled_walks),
+    TEN_NEIGHBOURS: _Recipe(graph=_ten_neighbours),
     **BASELINES,
 }
 """Our recipe, the other embeddings, and the baselines that need none."""
@@ -251,17 +267,15 @@ ABLATIONS: dict[str, Method] = {
     "No ranks": _without(recipe.ranks),
     "Styles left in": _without(recipe.remove_styles),
     "No damping of factors": _without(damp_factors),
-    "No cleaning at all": partial(_variant, transforms=()),
-    **{f"{name} as the graph": partial(_variant, graph=graph) for name, graph in _GRAPHS.items()},
-    "Negative links kept": partial(
-        _variant, graph=partial(recipe.link_weights, negative_links=True)
-    ),
-    "Node2Vec in place of exact walks": partial(_variant, sampled_dim=recipe.DIM),
-    JOINED: _joined,
+    "No cleaning at all": _Recipe(transforms=()),
+    **{f"{name} as the graph": _Recipe(graph=graph) for name, graph in _GRAPHS.items()},
+    "Negative links kept": _Recipe(graph=partial(recipe.link_weights, negative_links=True)),
+    "Node2Vec in place of exact walks": _Recipe(walks=_sampled_walks),
+    JOINED: RIVALS[JOINED],
 }
 """Our recipe with one step changed, and last with all three changed to the papers' own."""
 
 UNCLEANED: dict[str, Method] = {
-    name: partial(_variant, transforms=(), graph=graph) for name, graph in _GRAPHS.items()
+    name: _Recipe(transforms=(), graph=graph) for name, graph in _GRAPHS.items()
 }
 """Exact walks on each rival graph of the raw returns."""

@@ -14,9 +14,10 @@ from stocknet_utils.common.inputs import Labels, as_labels
 from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.common.results import Result
 from stocknet_utils.data.panel import Panel
+from stocknet_utils.embedding.graphs import WalkGraph, walk_graph
 from stocknet_utils.embedding.hyperparameters import PAPER_POINT, Point, check_settings, describe
-from stocknet_utils.embedding.scores import at_levels, cluster_scores, scorable_levels
-from stocknet_utils.embedding.training import Engine, Kept, fit_point, node2vec
+from stocknet_utils.embedding.scores import at_levels, kmeans_scores, scorable_levels
+from stocknet_utils.embedding.training import Engine, Kept, fit_vectors
 from stocknet_utils.embedding.tree import correlation_tree
 from stocknet_utils.embedding.vectors import Embedding
 from stocknet_utils.networks.signed import Network, as_undirected
@@ -126,7 +127,8 @@ def tune_node2vec(
         The values to try for any of ``walk_length``, ``walks_per_node``, ``p``, ``q``, ``window``
         and ``dim``; the others stay at the paper's point. By default, 144 points.
     seeds : int
-        Runs at each point. Every run has a seed of its own, drawn from `seed`.
+        Runs at each point, each with a seed drawn from `seed`. Points that differ only in ``dim``
+        share their seeds, and so their walks.
     engine : {"counts", "gensim"}
     seed, jobs : int
         The number of processes does not change the result.
@@ -172,10 +174,15 @@ def score_points(
     labels = scorable_levels(labels.reindex(list(graph)))
     if labels.columns.empty:
         raise InputError("Tuning needs labels with two classes or more, one of them shared.")
-    tasks = [(k, PAPER_POINT | point) for k, point in enumerate(points) for _ in range(seeds)]
-    shared = (graph, labels, engine)
-    runs = map_seeded(_score_run, shared, tasks, seed=seed, jobs=jobs, label="Scoring embeddings")
-    return Tuning(pd.DataFrame([row for rows in runs for row in rows]))
+    classes = {level: pd.factorize(column)[0] for level, column in labels.items()}
+    families: dict[tuple, dict[int, Point]] = {}
+    for number, point in enumerate(PAPER_POINT | point for point in points):
+        families.setdefault(tuple((point | {"dim": None}).values()), {})[number] = point
+    tasks = [family for family in families.values() for _ in range(seeds)]
+    shared = (walk_graph(graph), classes, engine)
+    runs = map_seeded(_score_runs, shared, tasks, seed=seed, jobs=jobs, label="Scoring embeddings")
+    table = pd.DataFrame([row for rows in runs for row in rows])
+    return Tuning(table.sort_values("point", kind="stable", ignore_index=True))
 
 
 def retest(
@@ -223,29 +230,35 @@ def word2vec_forms(
     check_settings(seeds=seeds, seed=seed)
     names = {"skip-gram": "Skip-gram", "cbow": "CBOW"}
     tasks = list(product(names, range(seed, seed + seeds)))
-    fits = map_seeded(_fit_form, (graph, point), tasks, jobs=jobs, label="Fitting Word2Vec")
+    shared = walk_graph(graph), point
+    fits = map_seeded(_fit_form, shared, tasks, jobs=jobs, label="Fitting Word2Vec")
     forms: dict[str, list[Embedding]] = {}
     for (architecture, _), fit in zip(tasks, fits, strict=True):
-        for kept, embedding in fit.items():
-            forms.setdefault(f"{names[architecture]}, {kept}", []).append(embedding)
+        for kept, vectors in fit.items():
+            forms.setdefault(f"{names[architecture]}, {kept}", []).append(Embedding(vectors))
     return forms
 
 
 def _fit_form(
-    shared: tuple[nx.Graph, Point], task: tuple[Any, int], _: np.random.Generator
-) -> dict[Kept, Embedding]:
-    architecture, seed = task
-    return fit_point(*shared, architecture, engine=None, seed=seed)
+    shared: tuple[WalkGraph, Point], task: tuple[Any, int], _: np.random.Generator
+) -> dict[Kept, pd.DataFrame]:
+    (graph, point), (architecture, seed) = shared, task
+    return fit_vectors(graph, point, [point["dim"]], architecture, engine=None, seed=seed)[0]
 
 
-def _score_run(
-    shared: tuple[nx.Graph, pd.DataFrame, Engine], task: tuple[int, Point], rng: np.random.Generator
+def _score_runs(
+    shared: tuple[WalkGraph, dict[str, np.ndarray], Engine],
+    family: dict[int, Point],
+    rng: np.random.Generator,
 ) -> list[dict[str, Any]]:
-    (graph, labels, engine), (number, point) = shared, task
-    seed = int(rng.integers(2**31))
-    vectors = node2vec(graph, **point, engine=engine, seed=seed).vectors
-    scores = cluster_scores(vectors, labels, seed=seed).to_dict("index")
+    """One run of each point in a family, whose points differ only in ``dim``."""
+    graph, levels, engine = shared
+    points, seed = list(family.values()), int(rng.integers(2**31))
+    dims = [point["dim"] for point in points]
+    fits = fit_vectors(graph, points[0], dims, "skip-gram", engine, seed)
     return [
-        {"point": number, **point, "seed": seed, "level": level, **row}
-        for level, row in scores.items()
+        {"point": number, **point, "seed": seed, "level": level}
+        | kmeans_scores(fit["input"].to_numpy(), classes, seed=seed)
+        for (number, point), fit in zip(family.items(), fits, strict=True)
+        for level, classes in levels.items()
     ]

@@ -36,6 +36,14 @@ def test_agreement_is_scikit_learns(seed):
     assert scores["ami"] == pytest.approx(adjusted_mutual_info_score(classes, clusters))
 
 
+@pytest.mark.parametrize(("n_classes", "n_clusters"), [(1, 5), (2, 2), (11, 300), (400, 3)])
+def test_chance_holds_in_a_large_market_of_uneven_groups(n_classes, n_clusters):
+    draws = np.random.default_rng(0).random((2, 3000)) ** 4
+    classes, clusters = (draws * [[n_classes], [n_clusters]]).astype(int)
+    expected = adjusted_mutual_info_score(classes, clusters)
+    assert agreement(classes, clusters)["ami"] == pytest.approx(expected, abs=1e-9)
+
+
 def test_chance_is_the_mean_over_every_deal():
     classes, clusters = list("aaabb"), [0, 0, 1, 1, 2]
     mean = np.mean([v_measure_score(classes, deal) for deal in permutations(clusters)])

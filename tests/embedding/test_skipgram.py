@@ -69,7 +69,7 @@ def test_the_stripes_average_to_the_exact_gradient(n_nodes):
 
 def test_the_fast_logistic_is_accurate_and_never_overflows():
     products = np.array([*np.linspace(-30, 30, 601), -1e30, 1e30], np.float32)
-    ours = [module._slope(x, np.float32(0), np.float32(1)) for x in products]
+    ours = [module.slope(x, np.float32(0), np.float32(1)) for x in products]
     np.testing.assert_allclose(ours, expit(products), atol=1e-5)
 
 

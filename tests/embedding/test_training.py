@@ -85,6 +85,20 @@ def test_the_engines_agree_as_well_as_two_seeds_do():
     assert (across > 0.8).all()
 
 
+@pytest.mark.parametrize("kept", ["input", "mean"])
+def test_our_cbow_learns_what_gensims_does(kept):
+    tree = nx.random_labeled_tree(60, seed=1)
+    ours, again, theirs = (
+        node2vec(tree, walks_per_node=5, architecture="cbow", vectors=kept, **options)
+        for options in ({}, {"seed": 1}, {"seed": 1, "engine": "gensim"})
+    )
+    # Lengths depend on the rates, the passes and the negative examples; angles hardly do.
+    lengths = [np.linalg.norm(run.vectors, axis=1).mean() for run in (again, theirs)]
+    assert lengths[0] == pytest.approx(lengths[1], rel=0.03)
+    likeness = np.corrcoef([run.pair_similarities() for run in (ours, again, theirs)])[0]
+    assert likeness[2] > max(0.75, likeness[1] - 0.03)
+
+
 @both_engines
 def test_the_seed_decides_and_the_order_of_building_the_graph_does_not(engine):
     graph, _ = uneven_groups()
@@ -144,7 +158,7 @@ def test_extreme_graphs_give_finite_vectors(graph, dim):
     ("graph", "options", "message"),
     [
         (pd.DataFrame(np.eye(2)), {}, "networkx Graph"),
-        (nx.path_graph(3), {"architecture": "cbow", "engine": "counts"}, "engine='gensim'"),
+        (nx.path_graph(3), {"architecture": "cbow", "engine": "counts"}, "pair counts"),
         (nx.empty_graph(3), {"isolated": "drop"}, "no link"),
         (nx.Graph([("A", "B", {"weight": -1})]), {"negative": "drop"}, "no link"),
         (nx.Graph([("A", "B", {"weight": np.nan})]), {}, "A and B .* finite"),

@@ -30,10 +30,13 @@ def test_the_default_grid_varies_all_six_around_the_papers_point():
 
 def test_any_run_can_be_repeated_from_its_row(tuning):
     assert len(tuning.runs) == 4 * 3 * 2
-    assert tuning.runs["seed"].nunique() == 12
-    run = tuning.runs.to_dict("records")[2]
-    vectors = sn.node2vec(GRAPH, **{name: run[name] for name in [*PAPER_POINT, "seed"]}).vectors
-    assert cluster_scores(vectors, LABELS, seed=run["seed"]).at[run["level"], "ami"] == run["ami"]
+    assert tuning.runs["point"].is_monotonic_increasing
+    assert tuning.runs.groupby("point")["seed"].nunique().eq(3).all()
+    assert tuning.runs["seed"].nunique() == 6  # the two values of dim share theirs
+    for run in tuning.runs.to_dict("records")[::5]:
+        vectors = sn.node2vec(GRAPH, **{name: run[name] for name in [*PAPER_POINT, "seed"]})
+        scores = cluster_scores(vectors, LABELS, seed=run["seed"])
+        assert scores.at[run["level"], "ami"] == run["ami"]
 
 
 def test_points_are_ranked_by_the_mean_over_levels_and_seeds(tuning):
