@@ -161,7 +161,7 @@ def as_labels(labels: Labels, tickers: Iterable[Any] | None = None) -> pd.DataFr
     table = table.loc[:, [str(level).lower() not in _NOT_LABELS for level in table]]
     if table.index.has_duplicates:
         raise InputError(f"The labels hold {table.index[table.index.duplicated()][0]} twice.")
-    if tickers is not None and len(table) and not table.index.isin(list(tickers)).any():
+    if tickers is not None and len(table) and not any(one in table.index for one in tickers):
         raise InputError(
             f"The labels are indexed by {listed(table.index, 3)}, and none of these is a ticker "
             "of the stocks."
@@ -223,7 +223,7 @@ def _refuse_prices(table: pd.DataFrame) -> None:
 
 def _dated(table: pd.DataFrame) -> pd.DataFrame:
     """Move a column of dates or row numbers to the index, and turn newest-first rows round."""
-    all_floats = table.to_numpy().dtype == float and table.iloc[:1, :2].dtypes.eq(float).all()
+    all_floats = table.to_numpy().dtype == float and table.dtypes.iloc[:2].eq(float).all()
     for place in reversed(range(0 if all_floats else table.shape[1])):
         column = table.iloc[:, place]
         if column.dtype.kind == "f":

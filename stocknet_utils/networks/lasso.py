@@ -208,6 +208,14 @@ def lasso_network(
     return problem.with_links(links) if pairs is None else problem.with_pairs(pairs)
 
 
+def network_and_correlations(
+    data: pd.DataFrame, links: int | None, scaling: Scaling
+) -> tuple[SignedNetwork, np.ndarray]:
+    """:func:`lasso_network` on one thread, and the correlations that it was fitted to."""
+    problem = _Problem(data, scaling, threads=1)
+    return problem.with_links(links), problem.corr
+
+
 def planar_links(n_stocks: int) -> int:
     """Paper 1's size of network: twice the 3N − 6 edges of a planar graph.
 

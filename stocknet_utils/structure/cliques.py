@@ -16,6 +16,7 @@ from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import Labels, as_sectors
 from stocknet_utils.common.results import Result, counts_table
 from stocknet_utils.networks.signed import Network, as_signed
+from stocknet_utils.structure._triangles import tally_triangles
 from stocknet_utils.structure.signs import Signs, sign_matrix
 
 MAX_CLIQUES = 500_000
@@ -78,15 +79,11 @@ def count_triangles(signs: Signs) -> TriangleCounts:
     1
     """
     signs = sign_matrix(signs)
-    positive, negative = (signs > 0).astype(np.int64), (signs < 0).astype(np.int64)
-    # Two steps of one sign, closed by a third link. A triangle of one sign is met six times.
-    two_positive, two_negative = positive @ positive, negative @ negative
-    return TriangleCounts(
-        all_positive=int(two_positive.multiply(positive).sum()) // 6,
-        one_negative=int(two_positive.multiply(negative).sum()) // 2,
-        two_negative=int(two_negative.multiply(positive).sum()) // 2,
-        three_negative=int(two_negative.multiply(negative).sum()) // 6,
-    )
+    rank = np.diff(signs.indptr).argsort().argsort()
+    starts, neighbours = signs.indptr.astype(np.int64), signs.indices.astype(np.int64)
+    counts = np.zeros(4, np.int64)
+    tally_triangles(starts, neighbours, signs.data, rank, counts)
+    return TriangleCounts(*counts.tolist())
 
 
 def find_cliques(
@@ -132,9 +129,10 @@ def find_cliques(
         raise InputError(f"Cliques of 3 or 4 stocks can be listed, not of {size}.")
     signs = network.signs.astype(np.int8).toarray()
     arrows = (network.matrix != 0).toarray()
-    members = np.argwhere(np.triu(signs))
+    later = sparse.triu(network.signs, format="csr").sorted_indices()
+    members = np.column_stack(later.nonzero())
     for _ in range(size - 2):
-        members = _grow(members, signs, limit)
+        members = _grow(members, later, signs, limit)
 
     pairs = list(combinations(members.T, 2))
     negative = np.sum([signs[a, b] < 0 for a, b in pairs], axis=0)
@@ -161,9 +159,8 @@ def find_cliques(
     )
 
 
-def _grow(cliques: NDArray, signs: NDArray, limit: int) -> NDArray:
+def _grow(cliques: NDArray, later: sparse.csr_array, signs: NDArray, limit: int) -> NDArray:
     """Extend each clique by every later stock that is linked to all its members."""
-    later = sparse.csr_array(np.triu(signs))
     choices = np.diff(later.indptr)[cliques[:, -1]]
     cuts = np.flatnonzero(np.diff(np.cumsum(choices) // _CANDIDATES_AT_ONCE)) + 1
     grown, total = [], 0

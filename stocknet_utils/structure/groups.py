@@ -3,6 +3,7 @@
 import networkx as nx
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import Labels, as_sectors
@@ -59,15 +60,20 @@ def sector_purity(graph: Network, labels: Labels) -> float:
     >>> sector_purity(nx.path_graph("ABC"), pd.Series({"A": "Banks", "B": "Banks", "C": "Mines"}))
     0.5
     """
-    if isinstance(graph, SignedNetwork):  # spares the null models a networkx graph a draw
-        links, tickers = graph.signs.tocoo(), graph.tickers
+    if isinstance(graph, SignedNetwork):  # building a networkx graph would take longer
+        links, tickers = graph.signs, graph.tickers
     else:
-        links, tickers = link_matrix(as_undirected(graph)).tocoo(), list(graph)
+        links, tickers = link_matrix(as_undirected(graph)), list(graph)
     sectors = as_sectors(labels, tickers)
     if sectors is None:
         raise InputError("Sector purity needs labels, and the stocks have none.")
-    codes, _ = pd.factorize(sectors.reindex(tickers))
-    first, second = codes[links.row], codes[links.col]
+    return purity_of(links, sectors.reindex(tickers))
+
+
+def purity_of(links: sparse.csr_array, sectors: pd.Series) -> float:
+    """:func:`sector_purity` with no checks, for a symmetric table and labels in its order."""
+    codes, _ = pd.factorize(sectors)
+    first, second = codes.repeat(np.diff(links.indptr)), codes[links.indices]
     same = (first == second)[(first >= 0) & (second >= 0)]
     return float(same.mean()) if len(same) else np.nan
 

@@ -24,13 +24,12 @@ from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.common.results import Result
 from stocknet_utils.common.wording import counted
 from stocknet_utils.data.market import log_returns
-from stocknet_utils.networks.correlations import correlation_array
-from stocknet_utils.networks.lasso import Scaling, lasso_network
+from stocknet_utils.networks.lasso import Scaling, network_and_correlations
 from stocknet_utils.networks.signed import SignedNetwork
 from stocknet_utils.networks.transforms import factor_returns, remove_factors
 from stocknet_utils.structure.cliques import count_triangles
 from stocknet_utils.structure.consistency import sign_consistency
-from stocknet_utils.structure.groups import sector_purity
+from stocknet_utils.structure.groups import purity_of
 from stocknet_utils.structure.overlap import mst_overlap
 
 if TYPE_CHECKING:
@@ -182,7 +181,7 @@ def market_only(returns: pd.DataFrame, flipped: NDArray[np.bool_]) -> pd.DataFra
 
 def informative_balance(network: SignedNetwork) -> float:
     """The share of balanced triangles; NaN if none has a negative link, and so could fail."""
-    triangles = count_triangles(network.signs)
+    triangles = count_triangles(network)
     return triangles.balanced_share if triangles.total > triangles.all_positive else np.nan
 
 
@@ -206,8 +205,7 @@ def network_statistics(
     >>> network_statistics(data)["negative links"]
     1.0
     """
-    network = lasso_network(data, links=links, scaling=scaling, threads=1)
-    corr = correlation_array(standardise(data)[0])
+    network, corr = network_and_correlations(data, links, scaling)
     values = [
         np.count_nonzero(corr < 0) / (corr.size - len(corr)),
         np.mean(network.matrix.data < 0) if network.n_links else np.nan,
@@ -216,7 +214,7 @@ def network_statistics(
         informative_balance(network),
     ]
     if sectors is not None:
-        values.append(sector_purity(network, sectors))
+        values.append(purity_of(network.signs, sectors.reindex(network.tickers)))
     return dict(zip(STATISTICS, map(float, values), strict=False))
 
 

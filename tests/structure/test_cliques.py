@@ -84,6 +84,18 @@ def test_patterns_tell_all_arrangements_of_a_four_clique_apart():
     assert balanced == {"0000": "4-1", "3111": "4-2", "2222": "4-3"}
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_triangles_around_hubs_match_the_traces_of_products(seed):
+    rng = np.random.default_rng(seed)
+    pull = rng.random(120) ** 3
+    upper = np.triu(rng.random((120, 120)) < np.add.outer(pull, pull), 1)
+    upper = upper * rng.choice([1, 1, -1], upper.shape)
+    plus, minus = (1 * (upper + upper.T == sign) for sign in (1, -1))
+    walks = plus @ plus @ plus / 6, plus @ plus @ minus / 2, plus @ minus @ minus / 2
+    expected = [round(np.trace(closed)) for closed in (*walks, minus @ minus @ minus / 6)]
+    assert count_triangles(upper + upper.T).summary["count"].tolist() == expected
+
+
 def test_a_dense_network_is_counted_but_not_listed():
     network = network_of(np.ones((200, 200)))
     assert count_triangles(network.signs).total == 200 * 199 * 198 // 6
