@@ -13,7 +13,7 @@ from rich.console import Console
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.publishing.destination import Destination
 from stocknet_utils.publishing.plan import checked_values, digest, hash_files, plan
-from stocknet_utils.publishing.render.pdf import find_chromium, print_page
+from stocknet_utils.publishing.render.pdf import find_chromium, print_pages
 from stocknet_utils.publishing.runs import Run
 from stocknet_utils.publishing.snapshot import on_snapshots
 from stocknet_utils.publishing.sources import Sources
@@ -55,7 +55,7 @@ def build_report(
                 write_report(sources, run, workshop / _PAGE)
                 if chromium:
                     console.print("Printing the PDF")
-                    print_page(workshop / _PAGE, workshop / _PRINTED, chromium)
+                    print_pages({workshop / _PAGE: workshop / _PRINTED}, chromium)
                 for path in destination.receive(workshop, key):
                     console.print(f"What was edited since the last report is kept as {path}")
     return destination.root / _PAGE

@@ -263,6 +263,7 @@ def test_the_pdf_with_and_without_solutions_and_launch_buttons(copy):
         text = " ".join(page.extract_text() for page in pages)
         assert "Store a third" in text and "Back to" in text and r"\sum" not in text
         assert ("numerator" in text) == has_solutions
+        assert "2 / 6" not in text and "Right." not in text  # the self-check
         assert sum(len(page.images) for page in pages) >= 2
         links = [link.get_object() for page in pages for link in page.get("/Annots", [])]
         assert links and all("/Dest" in link for link in links)

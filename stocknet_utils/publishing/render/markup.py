@@ -18,7 +18,9 @@ def read_page(path: Path) -> BeautifulSoup:
 
 def read_article(path: Path) -> Tag:
     """A built page's content, without what only makes sense on the site."""
-    article = read_page(path).select("article.bd-article")[0]
+    text = path.read_text(encoding="utf-8")
+    text = text[text.index("<article") : text.rindex("</article>")]  # the rest is slow to parse
+    article = BeautifulSoup(text, "html.parser").select("article.bd-article")[0]
     remove(article, "script, .headerlink, .chapter-links, details.hide, .toctree-wrapper")
     for zoom in article.select("a.image-reference"):
         zoom.unwrap()

@@ -1,12 +1,12 @@
 """Printing with Chromium: the whole book, with and without solutions, or one page."""
 
+import asyncio
 import importlib.util
 import os
 import posixpath
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from bs4 import Tag
@@ -16,12 +16,20 @@ from stocknet_utils.publishing.render.markup import read_article, read_page, rem
 from stocknet_utils.publishing.sources import Sources
 
 WITH_SOLUTIONS, WITHOUT_SOLUTIONS = "book.pdf", "book-without-solutions.pdf"
+_PAGINATE = Path(__file__).with_name("templates") / "paginate.js"
 _BROWSERS = (
     *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"),
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
 )
+
+
+class _Chapter(NamedTuple):
+    """What starts on a new sheet: a page of the site and those below it, each with its title."""
+
+    part: str
+    titles: dict[str, str]
 
 
 def find_chromium() -> str:
@@ -47,61 +55,83 @@ def find_chromium() -> str:
 
 def write_pdfs(sources: Sources, html: Path, folder: Path, chromium: str) -> None:
     """Print the site in ``html`` to two files in ``folder``."""
-    contents = _contents(html, f"{sources.front_page}.html")
-    pages = [entry["page"] for entry in contents if entry["page"]]
-    articles = {page: read_article(html / page) for page in pages}
+    chapters = _chapters(html, f"{sources.front_page}.html")
+    articles = {page: _for_paper(html / page) for each in chapters for page in each.titles}
     _join(articles)
     cover = {key: sources.config.get(key, "") for key in ("title", "author")}
-    document = html / "_print.html"
     folder.mkdir(exist_ok=True)
-    with _printer(chromium) as to_pdf:
-        for name, edition in ((WITH_SOLUTIONS, "With"), (WITHOUT_SOLUTIONS, "Without")):
+    files = {}
+    for name, edition in ((WITH_SOLUTIONS, "With"), (WITHOUT_SOLUTIONS, "Without")):
+        if name == WITHOUT_SOLUTIONS:
             for article in articles.values():
-                _set_solutions(article, shown=name == WITH_SOLUTIONS)
-            write_template(
-                "print.html",
-                document,
-                contents=contents,
-                articles=articles.values(),
-                edition=f"{edition} solutions",
-                **cover,
-            )
-            to_pdf(document, folder / name)
-    document.unlink()
+                remove(article, "details.solution")
+        document = html / f"_{name}.html"
+        write_template(
+            "print.html", document, chapters=chapters, articles=articles, edition=edition, **cover
+        )
+        files[document] = folder / name
+    print_pages(files, chromium)
+    for document in files:
+        document.unlink()
 
 
-def print_page(page: Path, pdf: Path, chromium: str) -> None:
-    """Print one page as it stands."""
-    with _printer(chromium) as to_pdf:
-        to_pdf(page, pdf)
+def print_pages(files: dict[Path, Path], chromium: str) -> None:
+    """Print each page to its PDF, all at once.
 
+    An element with a ``data-head`` starts a sheet, and gives its sheets that running head.
+    """
+    from playwright.async_api import Browser, Error, async_playwright
 
-@contextmanager
-def _printer(chromium: str) -> Iterator[Callable[[Path, Path], None]]:
-    from playwright.sync_api import Error, sync_playwright
+    async def print_one(browser: Browser, page: Path) -> None:
+        tab = await browser.new_page()
+        await tab.emulate_media(media="print")
+        await tab.goto(page.as_uri(), timeout=0)
+        await tab.evaluate(_PAGINATE.read_text("utf-8"))
+        await tab.pdf(path=files[page], prefer_css_page_size=True, outline=True, tagged=True)
 
-    def to_pdf(page: Path, pdf: Path) -> None:
-        tab.emulate_media(media="print")
-        tab.goto(page.as_uri(), timeout=0)
-        tab.evaluate("document.fonts.ready.then(() => {})")
-        tab.pdf(path=pdf, prefer_css_page_size=True, outline=True, tagged=True)
+    async def print_all() -> None:
+        async with async_playwright() as playwright:
+            browser = await playwright.chromium.launch(executable_path=chromium)
+            await asyncio.gather(*(print_one(browser, page) for page in files))
 
     try:
-        with sync_playwright() as playwright:
-            tab = playwright.chromium.launch(executable_path=chromium).new_page()
-            yield to_pdf
+        asyncio.run(print_all())
     except Error as error:
         raise BuildError(f"{chromium} could not print the PDF: {error.message}") from None
 
 
-def _contents(html: Path, front_page: str) -> list[dict[str, str]]:
-    """The sidebar's pages in order, with the parts' captions as entries that have no page."""
-    entries = [{"text": "Introduction", "page": front_page}]
+def _chapters(html: Path, front_page: str) -> list[_Chapter]:
+    """The sidebar's pages, in order."""
+    chapters, part = [_Chapter("", {front_page: "Introduction"})], ""
     for item in read_page(html / front_page).select("nav.bd-links :is(p.caption, a.internal)"):
-        page = _resolve(front_page, str(item["href"]))[0] if item.name == "a" else ""
-        if page != front_page:
-            entries.append({"text": item.get_text().strip(), "page": page})
-    return entries
+        text = item.get_text().strip()
+        if item.name == "p":
+            part = text
+        elif (page := _resolve(front_page, str(item["href"]))[0]) != front_page:
+            if len(item.find_parents("li")) == 1:
+                chapters.append(_Chapter(part, {}))
+            chapters[-1].titles[page] = text
+    return chapters
+
+
+def _for_paper(page: Path) -> Tag:
+    """A page's content, unfolded, and without what asks for a kernel or a pointer."""
+    article = read_article(page)
+    remove(article, ".tag_self-check")
+    for folded in article.find_all("details"):
+        folded["open"] = ""
+    for term in article.select("a.glossary-term"):
+        term.unwrap()
+    for link in article.select(".hero a:-soup-contains('Explore it')"):
+        link.insert_after(" on the site")
+    for explorer in article.select("figure:has(.stocknet-explorer)"):
+        explorer.select("figcaption p")[0].append(
+            " This is a still of the site's interactive view."
+        )
+        section = explorer.find_parent("section") or article
+        for invitation in section.select("p:has(> strong:-soup-contains('Try this'))"):
+            invitation.extract()
+    return article
 
 
 def _resolve(page: str, address: str) -> tuple[str, str]:
@@ -118,6 +148,7 @@ def _join(articles: dict[str, Tag]) -> None:
         for page, article in articles.items()
         for element in article.select("[id]")
     }
+    linked = {}
     for page, article in articles.items():
         article["id"] = page
         for image in article.select("img[src]:not([src^='data:'])"):
@@ -128,16 +159,13 @@ def _join(articles: dict[str, Tag]) -> None:
             file, fragment = _resolve(page, str(link["href"]))
             if (file, fragment) in targets:
                 anchor = f"{file}--{fragment}"  # every chapter has its own "#exercises"
-                targets[file, fragment].insert(0, Tag(name="span", attrs={"id": anchor}))
+                linked[anchor] = targets[file, fragment]
                 link["href"] = f"#{anchor}"
             elif file in articles:
                 link["href"] = f"#{file}"
+            elif link.parent and link.parent.name == "p" and link.parent.text == link.text:
+                link.parent.extract()  # such as "Download the scorecard"
             else:
                 link.unwrap()
-
-
-def _set_solutions(article: Tag, *, shown: bool) -> None:
-    if not shown:
-        remove(article, "details.solution")
-    for folded in article.select("details"):
-        folded["open"] = ""
+    for anchor, target in linked.items():
+        target.insert(0, Tag(name="span", attrs={"id": anchor}))
