@@ -17,7 +17,7 @@ from stocknet_utils.common.results import Result
 from stocknet_utils.common.threads import one_thread
 from stocknet_utils.common.wording import counted
 from stocknet_utils.data.windows import ShortHistoryError
-from stocknet_utils.networks.lasso import between_knots, follow_rows
+from stocknet_utils.networks.paths import Paths, follow_rows
 
 Penalty: TypeAlias = float | Literal["cv"]
 
@@ -275,39 +275,33 @@ class _Sample:
         return slopes.T
 
     def lasso(self, penalty: float) -> np.ndarray:
-        parts = [
-            between_knots(starts, penalties, penalty) @ knots
-            for _, starts, penalties, knots in self._paths(penalty)
-        ]
-        return sparse.vstack(parts).toarray()
+        return sparse.vstack([paths.at(penalty) for _, paths in self._paths(penalty)]).toarray()
 
     def errors(self, predictors: np.ndarray, targets: np.ndarray, grid: np.ndarray) -> np.ndarray:
         """For each target and penalty, the sum of squared errors on these other rows."""
         x = np.ascontiguousarray(((predictors - self.x_means) / self.x_scales).T)
         y = ((targets - self.y_means) / self.y_scales).T
         sums = []
-        for first, starts, penalties, knots in self._paths(grid[-1]):
+        for rows, paths in self._paths(grid[-1]):
             # Forecasts move along straight lines between knots, as the coefficients do.
-            forecasts, paths = knots @ x, np.arange(len(starts) - 1)
-            falling = np.repeat(4.0 * paths, np.diff(starts)) - penalties  # no penalty passes 2
-            place = np.interp(4.0 * paths[:, None] - grid, falling, np.arange(len(falling)))
+            forecasts, starts, shifts = paths.knots @ x, paths.starts, 4.0 * np.arange(len(rows))
+            falling = np.repeat(shifts, np.diff(starts)) - paths.penalties  # no penalty passes 2
+            place = np.interp(shifts[:, None] - grid, falling, np.arange(len(falling)))
             place = np.maximum(place, starts[:-1, None])
             above = place.astype(int)
             high, low = forecasts[above], forecasts[np.ceil(place).astype(int)]
-            misses = high + (low - high) * (place - above)[..., None] - y[first + paths, None]
+            misses = high + (low - high) * (place - above)[..., None] - y[rows, None]
             sums.append(np.einsum("ikt,ikt->ik", misses, misses))
         return np.vstack(sums) * self.y_scales[:, None] ** 2
 
-    def _paths(
-        self, floor: float
-    ) -> Iterator[tuple[int, np.ndarray, np.ndarray, sparse.csr_array]]:
+    def _paths(self, floor: float) -> Iterator[tuple[np.ndarray, Paths]]:
         """The targets' paths, a few at a time, since all their knots would fill the memory."""
         (n_rows, n_predictors), n_targets = self.x.shape, self.y.shape[1]
         corr = np.vstack([self.x.T @ self.x, self.y.T @ self.x])
         corr /= n_rows
         for first in range(0, n_targets, 100):
-            floors = np.full(min(100, n_targets - first), floor)
-            yield first, *follow_rows(corr, n_predictors + first, floors, n_rows - 1)
+            rows = np.arange(first, min(first + 100, n_targets))
+            yield rows, follow_rows(corr, n_predictors + rows, floor, n_rows - 1)
 
 
 def _scores(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

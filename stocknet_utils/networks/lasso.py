@@ -1,6 +1,5 @@
 """Paper 1's estimator: a LASSO regression of each stock on all the others."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -9,7 +8,6 @@ import numba
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import sparse
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import (
@@ -20,15 +18,14 @@ from stocknet_utils.common.inputs import (
     stocks_of,
 )
 from stocknet_utils.common.results import Result
-from stocknet_utils.networks._homotopy import follow_paths
 from stocknet_utils.networks.correlations import correlation_array
 from stocknet_utils.networks.filtered import planar_size
+from stocknet_utils.networks.paths import Paths, follow_rows, path_ends
 from stocknet_utils.networks.signed import SignedNetwork
 
 Scaling = Literal["standard", "paper"]
 
-MOST_COEFFICIENTS = 200_000_000
-"""The most that a path may hold over all its knots: 2.4 GB."""
+_SAMPLED = 16  # in a large market, one stock in so many is tried first
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,9 +47,7 @@ class LassoPath(Result):
     scaling: Scaling
     stocks: pd.DataFrame | None
     _deviations: np.ndarray
-    _starts: np.ndarray  # each stock's first knot, and the total
-    _knot_penalties: np.ndarray
-    _knots: sparse.csr_array  # a row of standardised coefficients a knot
+    _paths: Paths
 
     def __repr__(self) -> str:
         return f"LassoPath({len(self.tickers)} stocks, down to {self.penalties.min():.4g})"
@@ -60,7 +55,7 @@ class LassoPath(Result):
     @property
     def largest_penalty(self) -> float:
         """The penalty from which no link is left."""
-        return float(self._knot_penalties.max())
+        return float(self._paths.penalties.max())
 
     @property
     def summary(self) -> pd.DataFrame:
@@ -71,17 +66,14 @@ class LassoPath(Result):
     def network(self, penalty: float) -> SignedNetwork:
         """The network at any penalty in the path's range, on the grid or not."""
         self._check_range(penalty)
-        matrix = between_knots(self._starts, self._knot_penalties, penalty) @ self._knots
-        matrix.sort_indices()
-        targets = np.repeat(self._deviations, np.diff(matrix.indptr))
-        matrix.data *= targets / self._deviations[matrix.indices]
+        matrix = self._paths.at(penalty, self._deviations)
         return SignedNetwork(matrix, self.tickers, float(penalty), self.stocks)
 
     def link_counts(self, penalties: ArrayLike | None = None) -> pd.Series:
         """The number of directed links at each penalty; by default, at the path's own."""
         wanted = self.penalties if penalties is None else np.atleast_1d(penalties)
         self._check_range(wanted.min())
-        knots, counts = self._links_below
+        knots, counts = self._paths.links_below
         passed = np.searchsorted(-knots, -wanted)
         return pd.Series(np.r_[0, counts][passed], pd.Index(wanted, name="penalty"), name="links")
 
@@ -90,7 +82,7 @@ class LassoPath(Result):
 
         Where tied links enter together and the count skips the number, it is the next above.
         """
-        knots, counts = self._links_below
+        knots, counts = self._paths.links_below
         if links <= 0:
             return self.largest_penalty
         if counts.max() < links:
@@ -101,18 +93,8 @@ class LassoPath(Result):
         stretch = np.argmax(counts >= links)
         return float(knots[stretch : stretch + 2].mean())
 
-    @cached_property
-    def _links_below(self) -> tuple[np.ndarray, np.ndarray]:
-        """The knots of all stocks, falling, and the number of links just below each."""
-        changes = np.diff(np.diff(self._knots.indptr), append=0)
-        changes[self._starts[1:] - 1] = 0  # a path's last knot is its floor
-        order = np.argsort(-self._knot_penalties)
-        knots, counts = self._knot_penalties[order], changes[order].cumsum()
-        last_of_tie = np.r_[knots[1:] < knots[:-1], True]
-        return knots[last_of_tie], counts[last_of_tie]
-
     def _check_range(self, penalty: float) -> None:
-        if not self.penalties.min() <= penalty < np.inf:
+        if not self._paths.floor <= penalty < np.inf:
             raise InputError(
                 f"penalty {penalty:g} is outside this path, which ends at {self.penalties.min():g}"
             )
@@ -204,7 +186,7 @@ def lasso_network(
         raise InputError("give only one of penalty, links and pairs")
     problem = _Problem(data, scaling, threads)
     if penalty is not None:
-        return problem.solve([penalty]).network(penalty)
+        return problem.at(penalty)
     return problem.with_links(links) if pairs is None else problem.with_pairs(pairs)
 
 
@@ -231,8 +213,7 @@ class _Problem:
         if scaling not in ("standard", "paper"):
             raise InputError(f"scaling must be 'standard' or 'paper', not {scaling!r}")
         self.stocks, data = stocks_of(data), as_series(data)
-        standardised, self.deviations = standardise(data)
-        self.corr = correlation_array(standardised)
+        self.standardised, self.deviations = standardise(data)
         self.n_days, self.n_stocks = data.shape
         self.most_active = min(data.shape) - 1
         self.tickers, self.scaling = data.columns, scaling
@@ -240,20 +221,29 @@ class _Problem:
         # The paper's problem is the standard one with the penalty divided by the stock's deviation.
         self.units = self.deviations if scaling == "paper" else np.ones(self.n_stocks)
 
+    @cached_property
+    def corr(self) -> np.ndarray:
+        return correlation_array(self.standardised)
+
+    def at(self, penalty: float) -> SignedNetwork:
+        floors = self.checked([penalty]) / self.units
+        matrix = path_ends(self.standardised, floors, self.threads)
+        if matrix is None:
+            return self.solve([penalty]).network(penalty)
+        targets = np.repeat(self.deviations, np.diff(matrix.indptr))
+        matrix.data *= targets / self.deviations[matrix.indices]
+        return SignedNetwork(matrix, self.tickers, float(penalty), self.stocks)
+
     def with_links(self, links: int | None) -> SignedNetwork:
         possible = self.n_stocks * self.most_active
         if links is None:
             wanted = min(planar_links(self.n_stocks), possible)
         else:
             wanted = checked_count("links", links, least=0, most=possible)
-        floor = self.penalty_guess(wanted)
-        while True:
-            path = self.solve([floor])
-            found = path._links_below[1].max()
-            if found > wanted or floor <= 1e-7 * self.units.min():
-                size = min(wanted, found) if links is None else wanted
-                return path.network(path.penalty_for(size))
-            floor *= np.clip((found / (wanted + 1)) ** 1.5, 0.25, 0.8)
+        paths = self.down_to(wanted)
+        size = min(wanted, paths.links_below[1].max()) if links is None else wanted
+        path = self.as_path(np.array([paths.floor]), paths)
+        return path.network(path.penalty_for(size))
 
     def with_pairs(self, pairs: int) -> SignedNetwork:
         checked_count("pairs", pairs, least=0, most=self.n_stocks * (self.n_stocks - 1) // 2)
@@ -271,6 +261,25 @@ class _Problem:
             low, high = (middle, high) if network.n_pairs > pairs else (low, middle)
         return path.network(low if pairs else high)
 
+    def down_to(self, links: int) -> Paths:
+        """All paths, followed a little beyond this many links, or as far as they go."""
+        stocks = np.arange(self.n_stocks)
+        floor = self.penalty_guess(links)
+        if self.n_stocks >= 25 * _SAMPLED:  # a floor that is too low costs more than a trial
+            sample = stocks[::_SAMPLED]
+            share = links / _SAMPLED * (1 + 1.5 / len(sample) ** 0.5)
+            knots, counts = self.follow_beyond(sample, share, floor).links_below
+            floor = knots[np.argmax(counts > share)] if counts.max() > share else floor
+        return self.follow_beyond(stocks, links, floor)
+
+    def follow_beyond(self, stocks: np.ndarray, links: float, floor: float) -> Paths:
+        while True:
+            paths = self.follow(stocks, floor)
+            found = paths.links_below[1].max()
+            if found > links or floor <= 1e-7 * self.units.min():
+                return paths
+            floor *= np.clip((found / (links + 1)) ** 1.5, 0.25, 0.9)
+
     def penalty_guess(self, links: int) -> float:
         """A penalty that seldom gives many more links than this: a share of the strongest pulls."""
         rows = np.arange(0, self.n_stocks, max(1, self.n_stocks // 100))
@@ -279,98 +288,26 @@ class _Problem:
         return 0.7 * float(np.quantile(pulls, 1 - links / self.n_stocks**2))
 
     def solve(self, penalties: ArrayLike) -> LassoPath:
+        grid = self.checked(penalties)
+        return self.as_path(grid, self.follow(np.arange(self.n_stocks), grid.min()))
+
+    def as_path(self, grid: np.ndarray, paths: Paths) -> LassoPath:
+        return LassoPath(grid, self.tickers, self.scaling, self.stocks, self.deviations, paths)
+
+    def follow(self, stocks: np.ndarray, floor: float) -> Paths:
+        units = self.units[stocks]
+        return follow_rows(self.corr, stocks, floor, self.most_active, units, self.threads)
+
+    def checked(self, penalties: ArrayLike) -> np.ndarray:
         try:
             grid = np.atleast_1d(np.array(penalties, dtype=float))
         except (TypeError, ValueError):
             grid = np.array([np.nan])
         if grid.ndim != 1 or not grid.size or not np.isfinite(grid).all() or grid.min() < 0:
             raise InputError("penalties must be one or more finite numbers, none below zero")
-        floor = grid.min()
-        if floor == 0 and self.n_days <= self.n_stocks:
+        if grid.min() == 0 and self.n_days <= self.n_stocks:
             raise InputError(
                 f"penalty 0 is least squares, which needs more days ({self.n_days}) "
                 f"than stocks ({self.n_stocks}): use a positive penalty"
             )
-        starts, knot_penalties, knots = follow_rows(
-            self.corr, 0, floor / self.units, self.most_active, self.threads
-        )
-        knot_penalties = np.maximum(knot_penalties * np.repeat(self.units, np.diff(starts)), floor)
-        knot_penalties[starts[1:] - 1] = floor  # exactly, whatever the units did to it
-        return LassoPath(
-            grid,
-            self.tickers,
-            self.scaling,
-            self.stocks,
-            self.deviations,
-            starts,
-            knot_penalties,
-            knots,
-        )
-
-
-def follow_rows(
-    corr: np.ndarray, first: int, floors: np.ndarray, rank: int, threads: int = 1
-) -> tuple[np.ndarray, np.ndarray, sparse.csr_array]:
-    """The paths of rows ``first``, ``first + 1``, ... of ``corr``, each down to its floor.
-
-    Gives each path's first knot and the total, the knots' penalties, and a row of coefficients a
-    knot. ``rank`` is the most predictors that can be independent.
-    """
-    most_active = min(corr.shape[1], rank + 8)  # rounding can admit a few more
-
-    def follow(start: int, stop: int) -> list[tuple[np.ndarray, ...]]:
-        return _follow(corr, first + start, floors[start:stop], most_active, len(floors))
-
-    if threads == 1 or len(floors) < 100:
-        pieces = follow(0, len(floors))
-    else:
-        bounds = np.linspace(0, len(floors), 4 * threads + 1).astype(int).tolist()
-        with ThreadPoolExecutor(threads) as pool:
-            pieces = [piece for share in pool.map(follow, bounds, bounds[1:]) for piece in share]
-    counts, penalties, sizes, predictors, values = (
-        np.concatenate(part) if len(part) > 1 else part[0] for part in zip(*pieces, strict=True)
-    )
-    rows = np.r_[0, sizes.cumsum()].astype(np.int32)
-    knots = sparse.csr_array((values, predictors, rows), (len(sizes), corr.shape[1]))
-    return np.r_[0, counts.cumsum()], penalties, knots
-
-
-def between_knots(starts: np.ndarray, knots: np.ndarray, penalty: float) -> sparse.csr_array:
-    """The weights that mix each path's two nearest knots into its solution at this penalty."""
-    n_paths, first = len(starts) - 1, starts[:-1]
-    below = first + np.add.reduceat(knots > penalty, first, dtype=np.int32)
-    above = np.maximum(below - 1, first)
-    high, low = knots[above], knots[below]
-    share = np.divide(high - penalty, high - low, out=np.ones(n_paths), where=high > low)
-    weights = np.column_stack([1 - share, share]).ravel()
-    nearest = np.column_stack([above, below]).ravel().astype(np.int32)
-    rows = np.arange(0, 2 * n_paths + 1, 2, dtype=np.int32)
-    return sparse.csr_array((weights, nearest, rows), (n_paths, len(knots)))
-
-
-def _follow(
-    corr: np.ndarray, first: int, floors: np.ndarray, most_active: int, n_stocks: int
-) -> list[tuple[np.ndarray, ...]]:
-    """The kernel's output for a run of stocks, in as many pieces as its room required."""
-    pieces: list[tuple[np.ndarray, ...]] = []
-    room = 2000  # coefficients a stock
-    while len(floors):
-        entries = room * len(floors)
-        counts = np.empty(len(floors), np.int32)
-        penalties, sizes = np.empty(entries // 4), np.empty(entries // 4, np.int32)
-        predictors, values = np.empty(entries, np.int32), np.empty(entries)
-        done, knots, used = follow_paths(
-            corr, first, floors, most_active, counts, penalties, sizes, predictors, values
-        )
-        pieces.append(
-            (counts[:done], penalties[:knots], sizes[:knots], predictors[:used], values[:used])
-        )
-        first, floors = first + done, floors[done:]
-        needed = used / done if done else entries
-        if len(floors) and needed * n_stocks > MOST_COEFFICIENTS:
-            raise InputError(
-                f"the penalty is too small for {n_stocks:,} stocks: the path would "
-                f"hold over {MOST_COEFFICIENTS:,} coefficients; use a larger penalty"
-            )
-        room = int(1.5 * max(needed, room))
-    return pieces
+        return grid

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sklearn.linear_model import Lasso
 
 import stocknet_utils as sn
-from stocknet_utils.networks import lasso
+from stocknet_utils.networks import paths
 
 
 def market(n_days, n_stocks, seed=0):
@@ -61,6 +61,52 @@ def test_every_penalty_is_optimal(kind, n_days, n_stocks, scaling, seed):
     path = sn.lasso_path(data, [1e-5], scaling=scaling)
     for penalty in np.geomspace(1e-5, 3, 9):
         assert violation(data, path.network(penalty), scaling) < 1e-9
+
+
+@pytest.fixture
+def shortlists(monkeypatch):
+    """Small markets take the route of large ones, and may not fall back on whole paths."""
+    monkeypatch.setattr(paths, "SHORTLISTS_FROM", 0)
+    monkeypatch.setattr("stocknet_utils.networks.lasso.follow_rows", None)
+
+
+@pytest.mark.parametrize("kind", ["returns", "levels", "copies", "near copies", "ties"])
+@pytest.mark.parametrize("scaling", ["standard", "paper"])
+def test_shortlists_are_optimal_among_all_stocks(shortlists, kind, scaling):
+    data = awkward(kind, 40, 150, seed=1)
+    for penalty in (1e-5, 0.02, 0.25, 0.6, 50):
+        network = sn.lasso_network(data, penalty, scaling=scaling, threads=2)
+        assert violation(data, network, scaling) < 1e-9
+        assert network.matrix.data.all() and network.matrix.has_canonical_format
+
+
+def test_shortlists_find_a_link_too_weak_for_single_precision(shortlists):
+    data = market(30, 80)
+    strongest = np.abs(np.corrcoef(data.T) - np.eye(80)).max(axis=1)
+    for stock in range(20):
+        for nudge, links in ((-1e-11, 1), (1e-11, 0)):
+            assert sn.lasso_network(data, strongest[stock] + nudge).matrix[[stock]].nnz == links
+
+
+@pytest.mark.parametrize("longest", [20, 1000])
+def test_shortlists_equal_whole_paths_and_give_way_when_full(monkeypatch, longest):
+    data = market(40, 120)
+    expected = sn.lasso_path(data, [0.1]).network(0.1)
+    monkeypatch.setattr(paths, "SHORTLISTS_FROM", 0)
+    monkeypatch.setattr(paths, "_LONGEST_SHORTLIST", longest)
+    network = sn.lasso_network(data, 0.1)
+    assert network.adjacency.equals(expected.adjacency)
+    np.testing.assert_allclose(network.coefficients, expected.coefficients, atol=1e-12)
+
+
+@pytest.mark.parametrize("scaling", ["standard", "paper"])
+def test_a_trial_on_some_stocks_changes_no_network(scaling):
+    data = market(30, 420)
+    path = sn.lasso_path(data, [0.1], scaling=scaling)
+    for links in (0, 6, 2500):
+        network = sn.lasso_network(data, links=links, scaling=scaling)
+        assert network.penalty == pytest.approx(path.penalty_for(links), rel=1e-12)
+        assert network.n_links == links
 
 
 @pytest.mark.parametrize("scaling", ["standard", "paper"])
@@ -147,7 +193,7 @@ def test_refusals(monkeypatch):
         sn.lasso_path(data, [-1])
     with pytest.raises(sn.InputError, match="links must be"):
         sn.lasso_network(data, links=10**6)
-    monkeypatch.setattr(lasso, "MOST_COEFFICIENTS", 100_000)
+    monkeypatch.setattr(paths, "MOST_COEFFICIENTS", 100_000)
     with pytest.raises(sn.InputError, match="too small"):
         sn.lasso_path(data, [0])
 
