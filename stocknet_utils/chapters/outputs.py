@@ -4,12 +4,15 @@ import hashlib
 import html
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+from fontTools.subset import Options
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
@@ -111,6 +114,19 @@ def render_figure(figure: Figure, pdf: Path | None) -> bytes:
     style.save(figure, png, format="png", dpi=DPI)
     if pdf:
         figure.set_layout_engine("none")  # laid out already, and that is half the work
-        with rc_context({"pdf.fonttype": 42}):  # TrueType; journals refuse the default, Type 3
+        with _truetype():
             style.save(figure, pdf, dpi=DPI, metadata={"CreationDate": None})
     return png.getvalue()
+
+
+@contextmanager
+def _truetype() -> Iterator[None]:
+    """Embed fonts as TrueType, since journals refuse the default, Type 3."""
+    # A PDF places each glyph itself, and cutting down the tables for that is a third of a
+    # figure's time. matplotlib has no option for them, so fontTools' own default is changed.
+    dropped = [*Options().drop_tables, "GSUB", "GPOS", "GDEF", "MATH"]
+    with (
+        rc_context({"pdf.fonttype": 42}),
+        patch.object(Options, "_drop_tables_default", dropped, create=True),
+    ):
+        yield

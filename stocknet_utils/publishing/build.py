@@ -69,15 +69,20 @@ def build_book(
         missing = [run for run in runs if not run.done]
         stale = [run for run in missing if run.task.notebook in wanted]
         if stale:
-            from stocknet_utils.publishing.execute import run_notebooks
-            from stocknet_utils.publishing.preflight import check_data
+            from stocknet_utils.publishing.kernels import Kernels
 
             # It warns of each parameter that reaches a chapter undeclared, as the title does.
             logging.getLogger("papermill").setLevel(logging.ERROR)
-            with on_snapshots(_slowest_first(stale, sources)) as todo:
+            with (
+                Kernels(len(stale), cores) as kernels,  # they get ready while the data are checked
+                on_snapshots(_slowest_first(stale, sources)) as todo,
+            ):
+                from stocknet_utils.publishing.execute import run_notebooks
+                from stocknet_utils.publishing.preflight import check_data
+
                 data = check_data([run.task for run in todo])
                 console.print(f"Running {len(todo)} of {len(runs)} notebooks from {sources.root}")
-                run_notebooks(todo, data, cores=cores, console=console)
+                run_notebooks(todo, data, kernels, console)
         runs = [run for run in runs if run in stale or run not in missing]
         record = build_record(runs, values)
         pages = hash_files(sources.files("_toc.yml", "book", "notebooks"), sources.root)

@@ -3,10 +3,7 @@
 import os
 import re
 import shutil
-import subprocess
-import sys
 import tempfile
-import threading
 import time
 from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -16,9 +13,6 @@ from typing import Any
 
 import nbformat
 import papermill
-from jupyter_client import AsyncKernelManager
-from jupyter_client.kernelspec import KernelSpec
-from jupyter_core.utils import run_sync
 from nbclient.exceptions import DeadKernelError
 from papermill.translators import PythonTranslator
 from rich.console import Console
@@ -27,11 +21,10 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 
 from stocknet_utils.common.errors import BuildError
 from stocknet_utils.publishing.cells import mark, read_notebook, tagged
+from stocknet_utils.publishing.kernels import Kernels
 from stocknet_utils.publishing.plan import Task, for_publication
 from stocknet_utils.publishing.runs import Run, drop_old
 from stocknet_utils.publishing.student import is_students, with_lenient_checks
-
-_THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
 
 
 class RunError(BuildError):
@@ -43,7 +36,7 @@ class RunError(BuildError):
 
 
 def run_notebooks(
-    runs: Sequence[Run], data: Mapping[str, Any], *, cores: int, console: Console
+    runs: Sequence[Run], data: Mapping[str, Any], kernels: Kernels, console: Console
 ) -> None:
     """Run the notebooks in the order given, and stop all of them at the first failure.
 
@@ -51,7 +44,7 @@ def run_notebooks(
     """
     named = [(run.task.notebook.stem, run) for run in runs]
     try:
-        with closing(failures(named, data, cores=cores, console=console)) as failed:
+        with closing(failures(named, data, kernels, console)) as failed:
             for _, error in failed:
                 raise error
     finally:
@@ -59,11 +52,10 @@ def run_notebooks(
 
 
 def failures(
-    runs: Sequence[tuple[str, Run]], data: Mapping[str, Any], *, cores: int, console: Console
+    runs: Sequence[tuple[str, Run]], data: Mapping[str, Any], kernels: Kernels, console: Console
 ) -> Generator[tuple[Run, RunError], None, None]:
     """Run the notebooks, each under a name, and yield those that fail. Closing stops the rest."""
-    lanes = min(cores, len(runs))
-    kernels = _Kernels(threads=cores // lanes)
+    lanes = kernels.lanes
     columns = (BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), "{task.description}")
     with (
         Progress(*columns, console=console, transient=True) as progress,
@@ -92,49 +84,7 @@ def failures(
             kernels.kill()
 
 
-class _Kernels:
-    """Starts kernels on this interpreter, whatever kernels the user has registered."""
-
-    def __init__(self, threads: int) -> None:
-        self.threads = threads
-        self._started: list[AsyncKernelManager] = []
-        self._killed = False
-        self._lock = threading.Lock()
-
-    def manager_class(self, home: Path, cwd: Path) -> type[AsyncKernelManager]:
-        """A manager that keeps its sockets, and an empty IPython profile, in ``home``."""
-        kernels = self
-        limits = {f"{name}_NUM_THREADS": str(self.threads) for name in _THREAD_LIMITS}
-        env = os.environ | limits | {"IPYTHONDIR": str(home)}
-        env.pop("MPLBACKEND", None)  # the kernel picks the one that draws into the notebook
-        argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-
-        class Manager(AsyncKernelManager):
-            kernel_spec = KernelSpec(argv=argv, language="python")
-
-            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-                if os.name == "posix":  # kernels that start together can race for a TCP port
-                    self.transport, self.ip = "ipc", str(home / "socket")
-                self.connection_file = str(home / "kernel.json")
-                quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-                with kernels._lock:
-                    if kernels._killed:
-                        raise DeadKernelError("the build has stopped")
-                    await super().start_kernel(**options | quiet | {"env": env, "cwd": str(cwd)})
-                    kernels._started.append(self)
-
-        return Manager
-
-    def kill(self) -> None:
-        """End the kernels with their workers, and start no more."""
-        with self._lock:
-            self._killed = True
-            for manager in self._started:
-                if manager.provisioner and manager.has_kernel:
-                    run_sync(manager.provisioner.kill)()
-
-
-def _run(run: Run, data: Mapping[str, Any], kernels: _Kernels) -> float:
+def _run(run: Run, data: Mapping[str, Any], kernels: Kernels) -> float:
     started = time.monotonic()
     draft = run.draft
     shutil.rmtree(draft, ignore_errors=True)
@@ -155,7 +105,7 @@ def _run(run: Run, data: Mapping[str, Any], kernels: _Kernels) -> float:
 
 
 def _execute(
-    source: nbformat.NotebookNode, task: Task, path: Path, kernels: _Kernels
+    source: nbformat.NotebookNode, task: Task, path: Path, kernels: Kernels
 ) -> nbformat.NotebookNode:
     ours = {"results": str(path.parent / "results"), "jobs": kernels.threads}
     inputs = {name: str(path) for name, path in task.inputs.items()}

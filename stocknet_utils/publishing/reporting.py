@@ -63,6 +63,7 @@ def build_report(
 
 def _run(run: Run, cores: int, console: Console) -> None:
     from stocknet_utils.publishing.execute import run_notebooks
+    from stocknet_utils.publishing.kernels import Kernels
     from stocknet_utils.publishing.preflight import check_data
 
     with on_snapshots([run]) as todo:
@@ -73,8 +74,8 @@ def _run(run: Run, cores: int, console: Console) -> None:
                 raise InputError(f"the event, {event}, lies outside the data: {first} to {last}")
             size = f"{about['stocks']:,} stocks over {about['rows']:,} {about['period']}s"
             console.print(f"Reporting on {about['title']}: {size}")
-        with _naming_figures(run, console):
-            run_notebooks(todo, data, cores=cores, console=console)
+        with Kernels(1, cores) as kernels, _naming_figures(run, console):
+            run_notebooks(todo, data, kernels, console)
 
 
 @contextmanager

@@ -22,6 +22,7 @@ from stocknet_utils.publishing.cells import mark, outputs_of_kind, read_notebook
 from stocknet_utils.publishing.combinations import MOST_RUNS, Point, grid_points
 from stocknet_utils.publishing.destination import Destination
 from stocknet_utils.publishing.execute import failures
+from stocknet_utils.publishing.kernels import Kernels
 from stocknet_utils.publishing.plan import checked_values, digest, hash_input, input_paths, plan
 from stocknet_utils.publishing.preflight import check_data
 from stocknet_utils.publishing.record import build_record
@@ -149,7 +150,10 @@ def _execute(runs: Sequence[tuple[str, Run]], cores: int, console: Console) -> d
                 causes |= {run.task.key: str(error) for run in group}
         named = zip((label for label, _ in runs), copies, strict=True)
         if ready := [(label, run) for label, run in named if run.task.key not in causes]:
-            with closing(failures(ready, data, cores=cores, console=console)) as failed:
+            with (
+                Kernels(len(ready), cores) as kernels,
+                closing(failures(ready, data, kernels, console)) as failed,
+            ):
                 causes |= {run.task.key: error.cause for run, error in failed}
     return causes
 
