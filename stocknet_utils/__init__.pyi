@@ -108,6 +108,7 @@ from .structure import pair_table as pair_table
 from .structure import sector_purity as sector_purity
 from .structure import sign_consistency as sign_consistency
 from .structure import singular_links as singular_links
+from .structure import tree_measures as tree_measures
 from .structure import triangle_balance as triangle_balance
 from .structure import walk_balance as walk_balance
 from .studies import BalanceTest as BalanceTest
@@ -157,5 +158,4 @@ from .studies import select_penalty as select_penalty
 from .studies import spillover_intervals as spillover_intervals
 from .studies import spillover_nulls as spillover_nulls
 from .studies import split_half_stability as split_half_stability
-from .studies import tree_measures as tree_measures
 from .studies import tune_node2vec as tune_node2vec

@@ -60,15 +60,14 @@ def lasting_misfits(panel: Panel, other: Panel | None, *, seed: int = 0) -> pd.D
 def hedge_table(panel: Panel, n: int = 5) -> pd.DataFrame:
     """Each stock's :func:`hedge` in words, and the share of its variance that should go."""
     covariance, tickers = network_covariance(panel).to_numpy(), panel.prices.columns
-    baskets, removed = best_baskets(covariance, np.arange(len(tickers)), min(n, len(tickers) - 1))
+    held = np.arange(len(tickers))
+    baskets, removed = best_baskets(covariance, held, min(n, len(tickers) - 1))
     words = [
         ", ".join(
             f"{ticker} {weight:+.2f}".replace(" -", " −")
-            for ticker, weight in zip(
-                tickers[basket], basket_weights(covariance, stock, basket), strict=True
-            )
+            for ticker, weight in zip(tickers[basket], weights, strict=True)
         )
-        for stock, basket in enumerate(baskets)
+        for basket, weights in zip(baskets, basket_weights(covariance, held, baskets), strict=True)
     ]
     return pd.DataFrame({"Basket": words, "Should remove": removed[:, -1]}, tickers.rename("Stock"))
 

@@ -66,13 +66,13 @@ class PricedStocks(Result):
     @property
     def levels(self) -> list[str]:
         """The columns of ``stocks``, coarse to fine, that put the stocks in two or more classes."""
-        labels = self.stocks.filter(["sector", "industry", "sub_industry"])
-        return [level for level in labels if labels[level].nunique() > 1]
+        present = (name for name in ("sector", "industry", "sub_industry") if name in self.stocks)
+        return [level for level in present if self.stocks[level].nunique() > 1]
 
     @property
     def sectors(self) -> pd.Series | None:
         """The coarsest level of labels by ticker, or None if the stocks have none."""
-        return self.stocks[self.levels[0]] if self.levels else None
+        return self.stocks[levels[0]] if (levels := self.levels) else None
 
     @property
     def summary(self) -> pd.DataFrame:

@@ -7,6 +7,8 @@ import math
 from contextlib import suppress
 from dataclasses import fields, replace
 
+import numpy as np
+
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import refuse
 from stocknet_utils.data.panel import History, Panel, TooFewStocksError
@@ -46,15 +48,19 @@ def window_at(history: History, end: int, span: int) -> Panel | None:
     A stock with no quote on the last row is left out: only later rows tell whether it was halted
     or delisted, and it could not have been bought.
     """
-    if history.prices.iloc[[end - span, end]].notna().all().sum() < MIN_STOCKS:
+    if np.isfinite(history.prices.to_numpy()[[end - span, end]]).all(axis=0).sum() < MIN_STOCKS:
         return None
     try:
         panel = history.window(*history.prices.index[[end - span, end]])
     except TooFewStocksError:
         return None
-    quoted = history.traded.iloc[end][panel.prices.columns].to_numpy()
+    quoted = history.traded.to_numpy()[
+        end, history.prices.columns.get_indexer(panel.prices.columns)
+    ]
     if quoted.sum() < MIN_STOCKS:
         return None
+    if quoted.all():
+        return panel
     return replace(panel, prices=panel.prices.loc[:, quoted], stocks=panel.stocks[quoted])
 
 

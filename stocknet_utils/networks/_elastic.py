@@ -11,6 +11,7 @@ from scipy import sparse
 from stocknet_utils.common.errors import InputError
 
 _TOLERANCE = 1e-10  # of a standardised coefficient
+_ROUGH = 1e-3  # close enough while predictors are still entering
 
 
 def elastic_net(corr: np.ndarray, penalty: float, ridge: float) -> sparse.csr_array:
@@ -39,7 +40,7 @@ def _descend(corr: np.ndarray, penalty: float, ridge: float) -> np.ndarray:
     members = np.empty(n, np.uint32)
     covariance = np.empty(n)  # with the residual
     for stock in range(n):
-        beta, size = coefficients[stock], 0
+        beta, size, tolerance = coefficients[stock], 0, _TOLERANCE
         while True:
             for j in range(n):
                 covariance[j] = corr[stock, j]
@@ -55,8 +56,9 @@ def _descend(corr: np.ndarray, penalty: float, ridge: float) -> np.ndarray:
                     members[size] = j
                     size += 1
                     optimal &= not wants_in
-            if optimal:
+            if optimal and tolerance == _TOLERANCE:
                 break
+            tolerance = _TOLERANCE if optimal else _ROUGH
 
             block, pulls = np.empty((size, size)), np.empty(size)
             for a in range(size):
@@ -64,7 +66,7 @@ def _descend(corr: np.ndarray, penalty: float, ridge: float) -> np.ndarray:
                 for b in range(size):
                     block[a, b] = corr[members[a], members[b]]
             largest = 1.0
-            while largest > _TOLERANCE:
+            while largest > tolerance:
                 largest = 0.0
                 for a in range(size):
                     pull = pulls[a] + beta[members[a]]

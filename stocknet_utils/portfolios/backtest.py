@@ -271,6 +271,8 @@ def _rebalance(
     returns = returns.loc[:, members.iloc[end][returns.columns]]
     if returns.shape[1] < MIN_STOCKS:
         return None
+    # scikit-learn goes through the tickers at each step, which Arrow's strings make slow.
+    returns.columns = returns.columns.astype(object)
     weights = [
         _fitted_weights(name, strategy, returns).reindex(tickers, fill_value=0.0)
         for name, strategy in strategies.items()

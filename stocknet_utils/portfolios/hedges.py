@@ -75,9 +75,11 @@ def hedge(returns: Data, ticker: Hashable, n: int = 5) -> Hedge:
     if not isinstance(ticker, Hashable) or ticker not in returns.columns:
         raise InputError(f"{ticker} is not among the {returns.shape[1]:,} stocks.")
     covariance, stock = network_covariance(returns).to_numpy(), returns.columns.get_loc(ticker)
-    [basket], [removed] = best_baskets(covariance, np.array([stock]), n)
+    held = np.array([stock])
+    [basket], [removed] = best_baskets(covariance, held, n)
+    [weights] = basket_weights(covariance, held, basket[None])
     summary = pd.DataFrame(
-        {"weight": basket_weights(covariance, stock, basket), "removed": removed},
+        {"weight": weights, "removed": removed},
         returns.columns[basket].rename("ticker"),
     )
     if stocks is not None:
@@ -105,6 +107,7 @@ def best_baskets(covariance: np.ndarray, held: np.ndarray, n: int) -> tuple[np.n
     return baskets, gains.cumsum(axis=1) / variances[held, None]
 
 
-def basket_weights(covariance: np.ndarray, stock: int, basket: np.ndarray) -> np.ndarray:
-    """The positions in the basket that leave 1 in the stock with the least variance."""
-    return -np.linalg.solve(covariance[np.ix_(basket, basket)], covariance[basket, stock])
+def basket_weights(covariance: np.ndarray, held: np.ndarray, baskets: np.ndarray) -> np.ndarray:
+    """For each stock held, the positions in its basket that leave 1 in it the least variance."""
+    among = covariance[baskets[:, :, None], baskets[:, None, :]]
+    return -np.linalg.solve(among, covariance[baskets, held[:, None], None])[..., 0]

@@ -108,7 +108,7 @@ class _Forking(LocalProvisioner):
         try:
             print(json.dumps(request), file=self.nursery.stdin, flush=True)
             self.pid = self.pgid = int(self.nursery.stdout.readline())
-            self.process = _Forked(self.pid)
+            self.process = _Forked(self.pid)  # type: ignore[assignment]
         except (OSError, ValueError, psutil.NoSuchProcess):
             raise DeadKernelError("it ended as it started") from None
         return self.connection_info

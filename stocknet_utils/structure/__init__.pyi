@@ -34,3 +34,4 @@ from .overlap import Overlap as Overlap
 from .overlap import mst_overlap as mst_overlap
 from .overlap import overlap_sweep as overlap_sweep
 from .overlap import tree_table as tree_table
+from .trees import tree_measures as tree_measures

@@ -43,9 +43,8 @@ from .recovery import score_links as score_links
 from .risk_trial import RiskTrial as RiskTrial
 from .risk_trial import compare_risk_models as compare_risk_models
 from .rolling import RollingNetworks as RollingNetworks
-from .rolling import rolling_embeddings as rolling_embeddings
 from .rolling import rolling_networks as rolling_networks
-from .rolling import tree_measures as tree_measures
+from .rolling_vectors import rolling_embeddings as rolling_embeddings
 from .sector_pairs import sector_links as sector_links
 from .selection import FEWEST_ROWS as FEWEST_ROWS
 from .selection import PenaltyChoice as PenaltyChoice

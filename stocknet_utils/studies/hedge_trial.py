@@ -83,8 +83,8 @@ def _judge(shared: tuple[Schedule, int], end: int, rng: np.random.Generator) -> 
         stocks = [i for i, basket in enumerate(baskets) if len(basket) and period.judged[i]]
         rows[rule] = {"covered": len(stocks) / period.judged.sum()}
         if stocks:
-            own = [_left(covariance, products, i, baskets[i]) for i in stocks]
-            luck = [_left(covariance, products, i, random[i][: len(baskets[i])]) for i in stocks]
+            own = _left(covariance, products, {i: baskets[i] for i in stocks})
+            luck = _left(covariance, products, {i: random[i][: len(baskets[i])] for i in stocks})
             together = np.concatenate([products[i, baskets[i]] for i in stocks])
             expected, left = np.median(own, axis=0)
             rows[rule] |= {
@@ -121,12 +121,18 @@ def _strongest(scores: np.ndarray, n: int) -> list[np.ndarray]:
 
 
 def _left(
-    covariance: np.ndarray, products: np.ndarray, stock: int, basket: np.ndarray
-) -> list[float]:
-    """The share of a stock's variance that its hedge leaves: by the model, and in later rows."""
-    weights = np.append(basket_weights(covariance, stock, basket), 1)
-    held = np.append(basket, stock)
-    return [
-        weights @ matrix[held[:, None], held] @ weights / matrix[stock, stock]
-        for matrix in (covariance, products)
-    ]
+    covariance: np.ndarray, products: np.ndarray, baskets: dict[int, np.ndarray]
+) -> np.ndarray:
+    """The share of each stock's variance that its hedge leaves: by the model, and in later rows."""
+    shares = []
+    for size in {len(basket) for basket in baskets.values()}:
+        held = np.array([[*basket, i] for i, basket in baskets.items() if len(basket) == size])
+        stocks, weights = held[:, -1], np.ones(held.shape)
+        weights[:, :-1] = basket_weights(covariance, stocks, held[:, :-1])
+        among = held[:, :, None], held[:, None, :]
+        left = [
+            np.einsum("si,sij,sj->s", weights, matrix[among], weights) / matrix[stocks, stocks]
+            for matrix in (covariance, products)
+        ]
+        shares.append(np.column_stack(left))
+    return np.vstack(shares)

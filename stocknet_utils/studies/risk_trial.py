@@ -220,7 +220,9 @@ def _precision(name: str, covariance: Any, period: Period) -> np.ndarray:
     if isinstance(covariance, pd.DataFrame) and tickers.isin(covariance.index).all():
         covariance = covariance.reindex(index=tickers, columns=tickers)
     try:
-        return linalg.cho_solve(linalg.cho_factor(covariance), np.eye(len(tickers)))
+        root = linalg.cholesky(np.asarray(covariance).reshape(len(tickers), len(tickers)))
+        inverse, _ = linalg.lapack.dtrtri(root)
+        return inverse @ inverse.T
     except (TypeError, ValueError, linalg.LinAlgError):
         raise InputError(
             f"{name} gave no positive definite matrix for the {len(tickers):,} stocks of the "

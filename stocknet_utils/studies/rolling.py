@@ -1,4 +1,4 @@
-"""Networks and embeddings of one window after another."""
+"""The networks of one window after another."""
 
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -22,15 +22,13 @@ from stocknet_utils.data.windows import (
     window_at,
     window_ends,
 )
-from stocknet_utils.embedding.alignment import align_periods
-from stocknet_utils.embedding.stock_vectors import embed_stocks
 from stocknet_utils.networks.correlations import correlation
 from stocknet_utils.networks.filtered import mst
 from stocknet_utils.networks.lasso import lasso_network
-from stocknet_utils.networks.signed import SignedNetwork, as_undirected
+from stocknet_utils.networks.signed import SignedNetwork
 from stocknet_utils.networks.transforms import Factors, remove_factors
-from stocknet_utils.structure.centrality import hub_share
 from stocknet_utils.structure.groups import sector_purity
+from stocknet_utils.structure.trees import tree_measures
 from stocknet_utils.studies.nulls import informative_balance, market_only
 
 _GRAPHS = ("lasso", "mst", "chance", "mst_chance")
@@ -238,91 +236,6 @@ def rolling_networks(
     )
 
 
-def rolling_embeddings(
-    history: History | Panel,
-    *,
-    span: int | None = None,
-    factors: Factors = None,
-    seed: int = 0,
-    jobs: int = 1,
-) -> pd.DataFrame:
-    """Embed the stocks in windows that do not overlap, and align the embeddings.
-
-    Parameters
-    ----------
-    history : History
-    span : int, optional
-        Returns in a window. By default the history is cut into equal parts of about a year, or
-        into four if it is shorter than four years, each of at least 36 returns.
-    factors : int, DataFrame or Series, optional
-        Removed from each window's returns first. The embedding removes the market in any case.
-    seed, jobs : int
-
-    Returns
-    -------
-    DataFrame
-        Unit vectors, indexed by ``period`` (the window's last date) and ``ticker``.
-
-    Examples
-    --------
-    >>> from stocknet_utils.data.panel import load_history
-    >>> aligned = rolling_embeddings(load_history(end="2018-12-31"), span=130)
-    >>> len(aligned.index.unique("period"))
-    2
-    """
-    history = as_history(history)
-    if span is None:
-        n_returns = len(history.prices) - 1
-        parts = max(4, round(n_returns / history.rows_per_year))
-        span = max(USUAL_MIN_SPAN, n_returns // parts)
-    purpose = "Aligning embeddings"
-    ends = window_ends(history, span, span, needed=2 * span, purpose=purpose)
-    found = map_seeded(
-        _embed, (history, span, factors), ends, seed=seed, jobs=jobs, label="Embeddings"
-    )
-    kept = {end: vectors for end, vectors in zip(ends, found, strict=True) if vectors is not None}
-    if len(kept) < 2:
-        raise too_few_stocks(purpose, 2)
-    return align_periods(list(kept.values()), list(history.prices.index[list(kept)]))
-
-
-def tree_measures(tree: nx.Graph) -> dict[str, float]:
-    """Three measures of how concentrated a spanning tree is.
-
-    Parameters
-    ----------
-    tree : networkx.Graph
-
-    Returns
-    -------
-    dict
-        ``tree_length``, the mean ``distance`` of its links; ``hub_share``, the share of link ends
-        at the best-linked 5% of the stocks; and ``tree_steps``, the mean number of links between
-        two stocks.
-
-    Examples
-    --------
-    >>> star = nx.star_graph(3)
-    >>> nx.set_edge_attributes(star, 0.8, "distance")
-    >>> {name: round(value, 2) for name, value in tree_measures(star).items()}
-    {'tree_length': 0.8, 'hub_share': 0.5, 'tree_steps': 1.5}
-    """
-    tree = as_undirected(tree)
-    if len(tree) < 2 or not nx.is_tree(tree):
-        raise InputError("These measures need a tree, such as mst(correlations).")
-    n, steps = len(tree), 0
-    below = dict.fromkeys(tree, 1)
-    # A link lies on the path of every pair that it separates.
-    for parent, child in reversed(list(nx.bfs_edges(tree, next(iter(tree))))):
-        below[parent] += below[child]
-        steps += below[child] * (n - below[child])
-    return {
-        "tree_length": tree.size(weight="distance") / (n - 1),
-        "hub_share": hub_share(tree),
-        "tree_steps": steps / (n * (n - 1) / 2),
-    }
-
-
 def market_volatility(returns: pd.DataFrame, rows_per_year: float) -> float:
     """Yearly standard deviation of the stocks' mean return."""
     return float(returns.to_numpy().mean(axis=1).std(ddof=1) * rows_per_year**0.5)
@@ -407,14 +320,3 @@ def _snapshot(shared: tuple[_Windows, float], end: int, _: object) -> Snapshot:
 
 def _negative_share(network: SignedNetwork) -> float:
     return float(np.mean(network.matrix.data < 0)) if network.n_links else np.nan
-
-
-def _embed(
-    shared: tuple[History, int, Factors], end: int, rng: np.random.Generator
-) -> pd.DataFrame | None:
-    history, span, factors = shared
-    panel = window_at(history, end, span)
-    if panel is None:
-        return None
-    returns = panel.returns if factors is None else remove_factors(panel, factors)
-    return embed_stocks(returns, seed=int(rng.integers(2**31))).vectors

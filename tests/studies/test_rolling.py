@@ -8,7 +8,8 @@ from stocknet_utils.common.errors import InputError
 from stocknet_utils.data.panel import load_history
 from stocknet_utils.data.simulated import simulate_market
 from stocknet_utils.networks.lasso import lasso_network
-from stocknet_utils.studies.rolling import rolling_embeddings, rolling_networks, tree_measures
+from stocknet_utils.structure import tree_measures
+from stocknet_utils.studies import rolling_embeddings, rolling_networks
 
 MARKET = simulate_market(n_stocks=24, n_days=301)
 LATE, GONE = MARKET.prices.columns[:2]
