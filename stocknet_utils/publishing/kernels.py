@@ -18,7 +18,7 @@ from nbclient.exceptions import DeadKernelError
 _THREAD_LIMITS = ("OMP", "OPENBLAS", "MKL", "NUMBA")
 _LAUNCHER = [sys.executable, "-m", "ipykernel_launcher"]
 # As in that launcher, no file of the working folder may stand in for a library.
-_NURSERY = "import sys; del sys.path[0]; import stocknet_utils.publishing.nursery as n; n.serve()"
+_NURSERY = "import sys; del sys.path[0]; import stocknet_utils.publishing._nursery as n; n.serve()"
 _FEW_NOTEBOOKS = 4  # so few are done sooner with the imports that each needs than with all
 
 

@@ -48,7 +48,7 @@ def _load_libraries() -> None:
         for public in subpackage.__all__:
             getattr(subpackage, public)
     # Both libraries finish loading on first use.
-    numba.jit(lambda: 0)()
+    numba.njit(lambda: 0)()
     with styled():
         for kind in ("png", "pdf"):
             figure = Figure()
