@@ -64,16 +64,18 @@ def quality(runs: list[pd.DataFrame], labels: pd.DataFrame) -> str:
     return f"AMI {np.mean(scores):.3f}" + (f" over {len(runs)} seeds" if len(runs) > 1 else "")
 
 
-def race(work: str, tree: nx.Graph, labels: pd.DataFrame, engines: list[str]) -> list[Row]:
-    rows = []
-    for engine in engines:
-        embed = partial(sn.node2vec, tree, **PAPER_POINT, engine=engine)
-        embed(walks_per_node=1)  # compiles and imports
-        runs = [timed(partial(embed, seed=seed), repeats=1) for seed in range(SEEDS)]
-        check = quality([embedding.vectors for _, embedding in runs], labels)
-        program = "stocknet" if engine == "counts" else "gensim, five passes"
-        rows.append(Row(work, program, min(seconds for seconds, _ in runs), check))
+def with_node2vec(work: str, tree: nx.Graph, labels: pd.DataFrame, **options: str) -> Row:
+    """Ours runs with several seeds. A peer is slow enough to be timed by one run."""
+    embed = partial(sn.node2vec, tree, **PAPER_POINT, **options)
+    embed(walks_per_node=1)  # compiles and imports
+    program, seeds = ("gensim, five passes", 1) if "engine" in options else ("stocknet", SEEDS)
+    runs = [timed(partial(embed, seed=seed), repeats=1) for seed in range(seeds)]
+    check = quality([embedding.vectors for _, embedding in runs], labels)
+    return Row(work, program, min(seconds for seconds, _ in runs), check)
 
+
+def race(work: str, tree: nx.Graph, labels: pd.DataFrame) -> list[Row]:
+    rows = [with_node2vec(work, tree, labels)]
     with_fastnode2vec(tree, 1)  # compiles
     seconds, vectors = timed(
         partial(with_fastnode2vec, tree, PAPER_POINT["walks_per_node"]), repeats=1
@@ -103,8 +105,12 @@ def scoring(vectors: pd.DataFrame, labels: pd.DataFrame) -> list[Row]:
 def on_the_papers_data() -> list[Row]:
     panel = sn.load(data="sp500", start="2021-01-01", end="2021-12-31")
     tree, labels = correlation_tree(panel.returns), panel.stocks[LEVELS]
+    skip_gram, cbow = (f"{name}, S&P 2021 tree, 499 stocks" for name in ("Node2Vec", "CBOW"))
     return [
-        *race("Node2Vec, S&P 2021 tree, 499 stocks", tree, labels, ["counts", "gensim"]),
+        *race(skip_gram, tree, labels),
+        with_node2vec(skip_gram, tree, labels, engine="gensim"),
+        with_node2vec(cbow, tree, labels, architecture="cbow"),
+        with_node2vec(cbow, tree, labels, architecture="cbow", engine="gensim"),
         *scoring(sn.node2vec(tree).vectors, labels),
     ]
 
@@ -112,7 +118,7 @@ def on_the_papers_data() -> list[Row]:
 def on_a_large_market() -> list[Row]:
     market = simulate_market(n_stocks=5000, n_days=253, seed=1)
     tree = correlation_tree(sn.log_returns(market.prices))
-    return race("Node2Vec, simulated tree, 5,000 stocks", tree, market.stocks[LEVELS], ["counts"])
+    return race("Node2Vec, simulated tree, 5,000 stocks", tree, market.stocks[LEVELS])
 
 
 def run() -> list[Row]:

@@ -8,7 +8,8 @@ from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import as_frame
 from stocknet_utils.embedding.vectors import unit_rows
 
-_ROUNDS, _STEPS_A_ROUND = 3, 7  # few enough in a round that rounding loses no direction
+_SEARCH_STEPS = 21
+_RESCALE_EVERY = 7  # steps, before rounding can lose the weaker directions
 
 
 def diffusion_vectors(
@@ -61,10 +62,12 @@ def _leading_eigenvectors(
     """Step random vectors on until the leading directions remain: subspace iteration."""
     n_nodes = step.shape[0]
     basis = np.random.RandomState(seed).normal(size=(n_nodes, min(n, n_nodes) + n // 2))
-    for _ in range(_ROUNDS):
-        for _ in range(_STEPS_A_ROUND):
-            basis = step @ basis
-        basis = linalg.qr(basis, mode="economic", check_finite=False)[0]
+    rough_step, basis = step.astype(np.float32), basis.astype(np.float32)  # its errors die away
+    for taken in range(1, _SEARCH_STEPS + 1):
+        basis = rough_step @ basis
+        if taken % _RESCALE_EVERY == 0:
+            basis = linalg.lu(basis, permute_l=True, check_finite=False)[0]
+    basis = linalg.qr(basis.astype(float), mode="economic", check_finite=False)[0]
     stepped = step @ basis
     squares, turns = np.linalg.eigh(stepped.T @ stepped)
     squares, directions = squares[::-1][:n], basis @ turns[:, ::-1][:, :n]

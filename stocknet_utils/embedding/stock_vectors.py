@@ -62,7 +62,12 @@ def prepare_returns(returns: pd.DataFrame) -> pd.DataFrame:
 
 def ranks(returns: pd.DataFrame) -> pd.DataFrame:
     """Each stock's ranks, centred on 0, so that one wild day cannot make a link."""
-    return returns.rank() / (len(returns) + 1) - 0.5
+    values = returns.to_numpy()
+    places = np.empty_like(values, dtype=float)
+    np.put_along_axis(places, values.argsort(axis=0), np.arange(1, len(values) + 1)[:, None], 0)
+    tied = ~np.diff(np.sort(values, axis=0), axis=0).all(axis=0)
+    places[:, tied] = returns.loc[:, tied].rank()  # which averages ties, but is far slower
+    return pd.DataFrame(places / (len(values) + 1) - 0.5, returns.index, returns.columns)
 
 
 def remove_styles(returns: pd.DataFrame) -> pd.DataFrame:

@@ -91,13 +91,11 @@ class Embedding(Result):
     def project(self, n_components: int = 3) -> "Projection":
         """Project the unit vectors on their first principal components."""
         checked_count("n_components", n_components)
-        from sklearn.decomposition import PCA  # slow to import, and few calls need it
-
-        with np.errstate(invalid="ignore"):  # equal vectors have no variance to share
-            pca = PCA(svd_solver="full")
-            points = pd.DataFrame(pca.fit_transform(unit_rows(self.vectors)), self.vectors.index)
+        unit = unit_rows(self.vectors)
+        directions, sizes, _ = np.linalg.svd(unit - unit.mean(axis=0), full_matrices=False)
+        points = pd.DataFrame(directions * sizes, self.vectors.index)
         points *= np.where(points.max() < -points.min(), -1, 1)  # the farthest stock is positive
-        shares = pd.Series(pca.explained_variance_ratio_)
+        shares = pd.Series(sizes**2) / (sizes @ sizes or np.nan)  # equal vectors have no variance
         names = [f"PC{k + 1}" for k in range(n_components)]
         kept = range(n_components)  # with fewer dimensions than asked for, the rest are zero
         return Projection(

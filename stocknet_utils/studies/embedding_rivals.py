@@ -14,14 +14,17 @@ from scipy.spatial.distance import squareform
 
 from stocknet_utils.common.inputs import checked_count, refuse, standardise
 from stocknet_utils.common.parallel import map_seeded
+from stocknet_utils.common.threads import one_thread
 from stocknet_utils.data.panel import History, Panel
 from stocknet_utils.data.windows import calendar_periods
 from stocknet_utils.embedding import stock_vectors as recipe
 from stocknet_utils.embedding.diffusion import diffusion_vectors
+from stocknet_utils.embedding.graphs import walk_graph
+from stocknet_utils.embedding.hyperparameters import PAPER_POINT
 from stocknet_utils.embedding.scores import agreement, cluster_scores, panel_labels
-from stocknet_utils.embedding.training import node2vec
+from stocknet_utils.embedding.training import fit_vectors
 from stocknet_utils.embedding.tree import correlation_tree
-from stocknet_utils.embedding.vectors import as_vectors
+from stocknet_utils.embedding.vectors import as_vectors, unit_rows
 from stocknet_utils.networks._elastic import elastic_net
 from stocknet_utils.networks.correlations import correlation, correlation_array
 from stocknet_utils.networks.lasso import lasso_network
@@ -163,10 +166,6 @@ def _series(returns: pd.DataFrame, _: int, transforms: Sequence[Transform] = ())
     return pd.DataFrame(standardise(_apply(returns, transforms))[0].T, returns.columns)
 
 
-def _ours(returns: pd.DataFrame, seed: int) -> pd.DataFrame:
-    return recipe.embed_stocks(returns, seed=seed).vectors
-
-
 def _tree_weights(prepared: pd.DataFrame) -> sparse.csr_array:
     return nx.to_scipy_sparse_array(correlation_tree(prepared), nodelist=list(prepared))
 
@@ -197,17 +196,18 @@ def _positive_links(beta: sparse.sparray, prepared: pd.DataFrame) -> sparse.csr_
     return weights + ties.maximum(ties.T)
 
 
-def _exact_walks(weights: sparse.csr_array, seed: int) -> np.ndarray:
-    return diffusion_vectors(weights, steps=recipe.STEPS, dim=recipe.DIM, seed=seed)
+def _exact_walks(weights: sparse.csr_array) -> Callable[[int], np.ndarray]:
+    return lambda seed: diffusion_vectors(weights, steps=recipe.STEPS, dim=recipe.DIM, seed=seed)
 
 
-def _sampled_walks(weights: sparse.csr_array, seed: int) -> np.ndarray:
-    graph = nx.from_scipy_sparse_array(weights)
-    return node2vec(graph, dim=recipe.DIM, seed=seed).unit_vectors.to_numpy()
+def _papers_walks(graph: nx.Graph, dim: int = PAPER_POINT["dim"]) -> Callable[[int], np.ndarray]:
+    fit = partial(fit_vectors, walk_graph(graph), PAPER_POINT, [dim], "skip-gram", "counts")
+    return lambda seed: fit(seed)[0]["input"].to_numpy()
 
 
-def _papers_walks(graph: nx.Graph, seed: int) -> np.ndarray:
-    return node2vec(graph, seed=seed).vectors.to_numpy()
+def _sampled_walks(weights: sparse.csr_array) -> Callable[[int], np.ndarray]:
+    walks = _papers_walks(nx.from_scipy_sparse_array(weights), recipe.DIM)
+    return lambda seed: unit_rows(walks(seed))
 
 
 def _lasso_graph(returns: pd.DataFrame) -> nx.Graph:
@@ -220,15 +220,16 @@ class _Recipe:
 
     transforms: Sequence[Transform] = (recipe.prepare_returns,)
     graph: Callable[[pd.DataFrame], Any] = recipe.link_weights
-    walks: Callable[[Any, int], np.ndarray] = _exact_walks
+    walks: Callable[[Any], Callable[[int], np.ndarray]] = _exact_walks
 
     def __call__(self, returns: pd.DataFrame, seed: int) -> pd.DataFrame:
-        return self.on(returns)(seed)
+        with one_thread():
+            return self.on(returns)(seed)
 
     def on(self, returns: pd.DataFrame) -> Callable[[int], pd.DataFrame]:
         """Build the graph, which no seed changes, and give the function from a seed to vectors."""
-        graph = self.graph(_apply(returns, self.transforms))
-        return lambda seed: pd.DataFrame(self.walks(graph, seed), returns.columns)
+        walks = self.walks(self.graph(_apply(returns, self.transforms)))
+        return lambda seed: pd.DataFrame(walks(seed), returns.columns)
 
 
 def _without(step: Transform) -> Method:
@@ -253,7 +254,7 @@ BASELINES: dict[str, Method] = {
 """Clusters of the returns themselves."""
 
 RIVALS: dict[str, Method] = {
-    OURS: _ours,
+    OURS: _Recipe(),
     PAPER: _Recipe((), correlation_tree, _papers_walks),
     JOINED: _Recipe((), _lasso_graph, _papers_walks),
     FIRST_TRY: _Recipe(_SCORES_LESS_MARKET, partial(_lasso_weights, penalty=0.2), _sampled_walks),

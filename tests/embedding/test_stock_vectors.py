@@ -26,6 +26,16 @@ def test_diffusion_vectors_compare_where_walks_end(seed):
     np.testing.assert_allclose(vectors @ vectors.T, ends @ ends.T, atol=1e-9)
 
 
+def test_the_search_finds_the_leading_eigenvectors_of_a_larger_graph():
+    returns = sn.log_returns(sn.simulate_market(n_stocks=300, n_days=250).prices)
+    weights = recipe.link_weights(recipe.prepare_returns(returns)).toarray()
+    scale = weights.sum(axis=1) ** -0.5
+    values, directions = np.linalg.eigh((np.eye(300) + scale[:, None] * weights * scale) / 2)
+    exact = sn.Embedding(pd.DataFrame((directions * values**8)[:, -64:]))
+    found = sn.Embedding(pd.DataFrame(diffusion_vectors(weights, steps=8, dim=64)))
+    np.testing.assert_allclose(found.pair_similarities(), exact.pair_similarities(), atol=0.01)
+
+
 def test_every_stock_gets_a_unit_vector_whatever_its_units(returns):
     vectors = sn.embed_stocks(returns).vectors
     assert vectors.index.equals(returns.columns)
@@ -74,6 +84,11 @@ def test_more_copies_of_a_stock_than_neighbours_stay_together(returns):
     copies = pd.DataFrame({f"COPY{k}": returns.iloc[:, 0] for k in range(45)})
     nearest = sn.embed_stocks(returns.join(copies)).similar("COPY7", 5).index
     assert set(nearest) <= {*copies, returns.columns[0]}
+
+
+def test_ranks_are_those_of_pandas_with_ties_or_without(returns):
+    mixed = returns.join(returns.round(2).iloc[:, :3].add_suffix(" rounded"))
+    pd.testing.assert_frame_equal(recipe.ranks(mixed), mixed.rank() / (len(mixed) + 1) - 0.5)
 
 
 def test_transforms(returns):

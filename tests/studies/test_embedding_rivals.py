@@ -61,10 +61,23 @@ def test_each_ablation_changes_the_recipe_and_the_steps_make_it_up():
         assert vectors.index.equals(returns.columns)
         return sn.Embedding(vectors).pair_similarities()
 
+    assert trials.RIVALS[trials.OURS](returns, 3).equals(sn.embed_stocks(returns, seed=3).vectors)
     ours = similarities(trials.RIVALS[trials.OURS])
     np.testing.assert_allclose(similarities(trials._without(None)), ours, atol=1e-8)
     for name, method in trials.ABLATIONS.items():
         assert abs(similarities(method) - ours).max() > 0.05, name
+
+
+def test_seeds_that_share_a_graph_score_as_the_public_functions_do():
+    market = sn.simulate_market(n_stocks=40, n_days=80)
+    panel = sn.load(prices=market.prices, stocks=market.stocks)
+    methods = {
+        "shared": trials.RIVALS[trials.PAPER],
+        "plain": lambda returns, seed: sn.node2vec(sn.correlation_tree(returns), seed=seed),
+    }
+    scores = trials.score_methods(panel, methods, seeds=2, seed=5).set_index("method")
+    assert set(scores["seed"]) == {5, 6}
+    assert scores.loc["shared"].to_numpy().tolist() == scores.loc["plain"].to_numpy().tolist()
 
 
 def test_recipe_beats_the_paper_and_ward_on_held_out_years(shared):
