@@ -86,3 +86,13 @@ def checked_block(n_rows: int, block: int | None) -> int:
     if not isinstance(block, Integral) or not 1 <= block <= n_rows:
         raise InputError(f"A block must hold between 1 and {n_rows} rows, not {block}.")
     return block
+
+
+def block_of_a_half(n_rows: int, block: int | None) -> int:
+    """As :func:`checked_block`, for a study whose samples must differ from the data."""
+    if 2 * (block := checked_block(n_rows, block)) > n_rows:
+        raise InputError(
+            f"Blocks of {block} rows leave every sample nearly the same as the {n_rows} rows of "
+            f"the data. Use at most {n_rows // 2}."
+        )
+    return block

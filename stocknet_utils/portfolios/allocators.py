@@ -1,4 +1,4 @@
-"""Markowitz and hierarchical risk parity as skfolio optimizers, for hundreds of stocks.
+"""Markowitz and hierarchical risk parity as skfolio optimizers, for thousands of stocks.
 
 skfolio's ``MeanRisk`` and ``HierarchicalRiskParity`` take any risk measure and constraint. These
 two solve only the long-only variance case, directly.
@@ -18,10 +18,13 @@ from sklearn.utils.validation import validate_data
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import Data, as_simple_returns
+from stocknet_utils.portfolios.shrinkage import spectrum
+
+_ADMITTED = 50  # stocks at a time; a long-only optimum holds few
 
 
 def shrunk_prior(*, shrink_mean: bool = True) -> EmpiricalPrior:
-    """skfolio's prior with the Ledoit-Wolf covariance and Bayes-Stein means.
+    """skfolio's prior with the Ledoit-Wolf covariance and Bayes-Stein means, as in Markowitz.
 
     Examples
     --------
@@ -81,14 +84,59 @@ class Markowitz(_Allocator):
         """Find the weights from a panel, or from simple returns of shape (n_rows, n_stocks)."""
         if self.objective not in ("variance", "sharpe"):
             raise InputError(f"objective must be 'variance' or 'sharpe', not {self.objective!r}.")
-        seeks_gain = self.objective == "sharpe"
-        prior = shrunk_prior(shrink_mean=seeks_gain).fit(validate_data(self, as_simple_returns(X)))
-        mean, covariance = prior.return_distribution_.mu, prior.return_distribution_.covariance
-        reward = mean / mean.max() if seeks_gain and mean.max() > 0 else np.ones_like(mean)
-        factor = cholesky(covariance / covariance.diagonal().mean())
-        weights, _ = nnls(factor, solve_triangular(factor, reward, trans="T"))
+        returns = validate_data(self, as_simple_returns(X), ensure_min_samples=2)
+        covariance, reward = _ShrunkCovariance(returns), np.ones(returns.shape[1])
+        if self.objective == "sharpe" and (mean := covariance.shrunk_mean()).max() > 0:
+            reward = mean / mean.max()
+        weights = _least_risk(covariance, reward)
         self.weights_ = weights / weights.sum()
         return self
+
+
+class _ShrunkCovariance:
+    """The estimates of :func:`shrunk_prior`, without a matrix of every pair of stocks.
+
+    The covariance is ``unit * (rows.T @ rows + ridge * I)``, and ``unit`` is the mean variance.
+    """
+
+    def __init__(self, returns: np.ndarray) -> None:
+        n_rows, n_stocks = returns.shape
+        self.mean = returns.mean(axis=0)
+        rows = returns - self.mean
+        self.unit = np.mean(rows**2)
+        if not self.unit > 1e-24:
+            raise InputError("Every return is constant, so there is no risk to weigh.")
+        rows /= np.sqrt(n_rows * self.unit)
+        products = rows @ rows.T if n_rows < n_stocks else rows.T @ rows
+        size = np.sum(products**2)
+        noise, spread = np.sum(np.sum(rows**2, axis=1) ** 2) - size / n_rows, size - n_stocks
+        self.ridge = np.clip(noise / max(spread, 1e-12), 1e-9, 1 - 1e-9)
+        self.rows = rows * np.sqrt(1 - self.ridge)
+
+    def shrunk_mean(self) -> np.ndarray:
+        n_rows, n_stocks = self.rows.shape
+        gaps = self.mean - self.mean.mean()
+        variances, axes = spectrum(self.rows)
+        along = (gaps @ axes) ** 2
+        distance = np.sum(along / (variances * (n_rows - 1) + self.ridge))
+        distance += max(gaps @ gaps - along.sum(), 0) / self.ridge
+        return self.mean - gaps * (n_stocks + 2) / (n_rows * distance / self.unit + n_stocks + 2)
+
+
+def _least_risk(covariance: _ShrunkCovariance, reward: np.ndarray) -> np.ndarray:
+    """Solve among a few stocks, admit those that would help most, and repeat until none would."""
+    rows, weights = covariance.rows, np.zeros(len(reward))
+    deviations = np.sqrt(np.sum(rows**2, axis=0) + covariance.ridge)
+    tried = np.zeros(len(reward), dtype=bool)
+    while True:
+        gains = np.where(tried, 0, reward - rows.T @ (rows @ weights))
+        if gains.max() <= 1e-10:
+            return weights
+        best = np.argsort(-gains / deviations)
+        tried[best[gains[best] > 1e-10][: max(_ADMITTED, tried.sum() // 2)]] = True
+        among = rows[:, tried]
+        factor = cholesky(among.T @ among + covariance.ridge * np.eye(tried.sum()))
+        weights[tried], _ = nnls(factor, solve_triangular(factor, reward[tried], trans="T"))
 
 
 class RiskParityTree(_Allocator):

@@ -50,7 +50,7 @@ class FactorSplit:
     """
 
     def __init__(self, values: np.ndarray, n_factors: int) -> None:
-        _, vectors = _spectrum(values)
+        _, vectors = spectrum(values)
         vectors = vectors[:, -n_factors:]
         series = values @ vectors
         self._common = vectors * series.var(axis=0) @ vectors.T
@@ -71,7 +71,7 @@ def nonlinear_shrinkage(values: np.ndarray) -> np.ndarray:
     It keeps the sample's eigenvectors, and draws each eigenvalue towards those near it.
     """
     n_free, n_stocks = len(values) - 1, values.shape[1]
-    sample, vectors = _spectrum(values)
+    sample, vectors = spectrum(values)
     rank, wide = len(sample), n_stocks > n_free
     # Counting by rank keeps a repeated row or stock from passing for a direction without risk.
     ratio = n_stocks / rank if wide else rank / n_free
@@ -98,7 +98,7 @@ def shrunk_towards(values: np.ndarray, target: np.ndarray) -> np.ndarray:
     return rescaled(root @ nonlinear_shrinkage(white) @ root.T)
 
 
-def _spectrum(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def spectrum(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The sample covariance's positive eigenvalues, rising, and their vectors."""
     wide = len(values) < values.shape[1]
     squares, vectors = np.linalg.eigh(values @ values.T if wide else values.T @ values)

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stocknet_utils.common.blocks import block_subsample, checked_block
-from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.blocks import block_of_a_half, block_subsample
 from stocknet_utils.common.inputs import (
     Data,
     Labels,
@@ -154,8 +153,7 @@ def network_difference(
     tickers, shorter = periods[0].columns, min(map(len, periods))
     pairs, fdr = SectorPairs(as_sectors(labels, tickers), tickers), checked_fdr(fdr)
     checked_count("draws", draws, least=2)
-    if 2 * (block := checked_block(shorter, block)) > shorter:
-        raise InputError(f"A block may hold at most half a period, or {shorter // 2} rows.")
+    block = block_of_a_half(shorter, block)
     with one_thread():
         shocks = _shocks(periods, factors)
         links = _changed_links(shocks, tickers, fdr)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from stocknet_utils.common.blocks import block_indices, checked_block
+from stocknet_utils.common.blocks import block_indices, block_of_a_half
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import (
     Data,
@@ -123,9 +123,7 @@ def hub_ranks(
         fit = NodewiseFit.of(own_shocks(returns, factors))
         penalty = lasso_network(pd.DataFrame(fit.standardised), penalty).penalty
         observed = _weights(fit.standardised, penalty)
-    if 2 * (block := checked_block(len(returns), block)) > len(returns):
-        raise InputError(f"A block may hold at most half the rows, or {len(returns) // 2}.")
-    shared = fit.rows, fit.padding, block, penalty
+    shared = fit.rows, fit.padding, block_of_a_half(len(returns), block), penalty
     samples = np.array(map_seeded(_sample, shared, draws, seed=seed, jobs=jobs, label="Bootstrap"))
     shares = groups.members / groups.sizes
     with one_thread():

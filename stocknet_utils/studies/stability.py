@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from stocknet_utils.common.blocks import block_indices, checked_block, resampled
+from stocknet_utils.common.blocks import block_indices, block_of_a_half, resampled
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import Data, as_returns, checked_count, standardise, stocks_of
 from stocknet_utils.common.parallel import map_seeded
@@ -136,12 +136,7 @@ def link_stability(
     stocks, returns = stocks_of(returns), as_returns(returns)
     values, _ = standardise(returns)
     checked_count("draws", draws, least=2)
-    block = checked_block(len(values), block)
-    if 2 * block > len(values):
-        raise InputError(
-            f"Blocks of {block} rows leave every sample nearly the same as the {len(values)} rows "
-            f"of the data, so every link would look stable. Use at most {len(values) // 2}."
-        )
+    block = block_of_a_half(len(values), block)
     size: dict[str, Any] = {"penalty": penalty, "links": links, "pairs": pairs}
     network = replace(lasso_network(returns, **size), stocks=stocks)
     shared = values, block, size

@@ -27,6 +27,18 @@ def test_markowitz_gives_the_weights_of_skfolios_solver(ours, theirs, seed, n_ro
     np.testing.assert_allclose(Markowitz(ours).fit(returns).weights_, oracle.weights_, atol=5e-4)
 
 
+@pytest.mark.parametrize("shape", [(40, 300), (400, 150), (30, 1), (3, 70)])
+@pytest.mark.parametrize("objective", ["variance", "sharpe"])
+def test_markowitz_is_optimal_for_skfolios_estimates(shape, objective):
+    returns = market(3, *shape, drift=0.005)
+    estimates = shrunk_prior().fit(returns).return_distribution_
+    reward = estimates.mu if objective == "sharpe" else np.ones(shape[1])
+    weights = Markowitz(objective).fit(returns).weights_
+    risks = estimates.covariance @ weights
+    gains = reward / (reward @ weights) - risks / (risks @ weights)
+    assert gains.max() < 1e-6 and abs(gains[weights > 0]).max() < 1e-6
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_risk_parity_gives_skfolios_weights(seed):
     returns = market(seed)
@@ -55,5 +67,7 @@ def test_they_run_in_skfolios_own_walk_forward(allocator):
 def test_bad_input_is_named():
     with pytest.raises(InputError, match="profit"):
         Markowitz("profit").fit(market(0))
+    with pytest.raises(InputError, match="constant"):
+        Markowitz().fit(market(0) * 0)
     with pytest.raises(InputError, match="S3"):
         RiskParityTree().fit(market(0).assign(S3=0.0))

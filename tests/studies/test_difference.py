@@ -69,7 +69,7 @@ def test_one_table_of_factors_serves_both_periods():
     [
         (AFTER[:20], {}, "needs 30 rows of returns in each period; one of these has 20"),
         (AFTER.iloc[:, :4], {}, "needs 5 stocks with every return in both"),
-        (AFTER, {"block": 126}, "at most half a period"),
+        (AFTER, {"block": 126}, "Use at most"),
     ],
 )
 def test_periods_that_cannot_be_compared_are_refused(after, options, message):
