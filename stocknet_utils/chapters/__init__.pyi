@@ -3,6 +3,7 @@ from .chapter import plain as plain
 from .claims import FEW_SINGULAR_LINKS as FEW_SINGULAR_LINKS
 from .claims import PAPER_PAIRS as PAPER_PAIRS
 from .claims import SMALLEST_OVERLAP_PENALTY as SMALLEST_OVERLAP_PENALTY
+from .claims import claims_beside_returns as claims_beside_returns
 from .claims import clique_claims as clique_claims
 from .claims import coarser_grids as coarser_grids
 from .claims import consistency_claims as consistency_claims
@@ -68,6 +69,7 @@ from .link_trials import lasting_signs as lasting_signs
 from .link_trials import mean_correlation as mean_correlation
 from .link_trials import passing_by_luck as passing_by_luck
 from .link_trials import planted_trials as planted_trials
+from .needs import or_needs as or_needs
 from .parameters import Parameters as Parameters
 from .prose import against_filters as against_filters
 from .prose import at_least as at_least
@@ -100,10 +102,8 @@ from .report_samples import with_companies as with_companies
 from .risk_findings import against_best as against_best
 from .risk_findings import gap_words as gap_words
 from .risk_findings import risk_table as risk_table
-from .risk_findings import sample_history as sample_history
 from .risk_findings import split_trial as split_trial
 from .risk_findings import target_verdict as target_verdict
-from .scan import claims_beside_returns as claims_beside_returns
 from .scan import clear_gap as clear_gap
 from .scan import compare_runs as compare_runs
 from .scan import form_scores as form_scores
@@ -112,6 +112,7 @@ from .scan import swings as swings
 from .scan import ties_with_best as ties_with_best
 from .scan import tune_panel as tune_panel
 from .scope import resampling_scope as resampling_scope
+from .scope import sample_history as sample_history
 from .scope import sample_stocks as sample_stocks
 from .tally import NETWORK_STRATEGIES as NETWORK_STRATEGIES
 from .tally import STRATEGY_GROUPS as STRATEGY_GROUPS
@@ -131,5 +132,4 @@ from .verdicts import has_fat_tails as has_fat_tails
 from .verdicts import structure_lasts as structure_lasts
 from .volatilities import around as around
 from .volatilities import measure_volatilities as measure_volatilities
-from .volatilities import or_needs as or_needs
 from .volatilities import without_gaps as without_gaps

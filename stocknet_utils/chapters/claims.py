@@ -5,6 +5,8 @@ A value that does not exist on the data at hand is None or NaN.
 
 import pandas as pd
 
+from stocknet_utils.chapters.scorecard import published
+from stocknet_utils.common.wording import level_name
 from stocknet_utils.embedding.scores import cluster_scores
 from stocknet_utils.networks.connectedness import Spillovers
 from stocknet_utils.networks.lasso import LassoPath
@@ -21,6 +23,7 @@ Claims = dict[str, float | None]
 PAPER_PAIRS = [("SCG", "VCX"), ("CPU", "TPM"), ("EVN", "TGR")]
 FEW_SINGULAR_LINKS = 10
 SMALLEST_OVERLAP_PENALTY = 0.01
+_PAPER_CLUSTERS = {"sector": 9, "industry_group": 59, "industry": 59, "sub_industry": 169}
 
 
 def correlation_claims(corr: pd.DataFrame, *, asx: bool) -> Claims:
@@ -137,12 +140,37 @@ def clique_claims(
 def v_measure_claims(vectors: pd.DataFrame, labels: pd.DataFrame, *, seed: int = 0) -> Claims:
     """Paper 2's three scores, each at its own number of clusters."""
     claims: Claims = {}
-    for level, k in {"sector": 9, "industry": 59, "sub_industry": 169}.items():
+    for level in ("sector", "industry", "sub_industry"):
+        k = _PAPER_CLUSTERS[level]
         claims[f"v_measure_{k}"] = None
         if level in labels and labels[level].count() > k:
             scores = cluster_scores(vectors, labels[[level]], n_clusters=[k], seed=seed)
             claims[f"v_measure_{k}"] = scores.at[level, "v_measure"]
     return claims
+
+
+def claims_beside_returns(
+    vectors: pd.DataFrame, returns: pd.DataFrame, labels: pd.DataFrame, *, seed: int = 0
+) -> pd.DataFrame:
+    """V-measures at paper 2's K: its own, the vectors', and those of K-means on the returns."""
+    points = {
+        "Node2Vec": vectors,
+        "Raw returns": returns.T,
+        "Scaled returns": ((returns - returns.mean()) / returns.std()).T,
+    }
+    rows = {}
+    for level, k in _PAPER_CLUSTERS.items():
+        if level in labels and labels[level].count() > k:
+            scores = {
+                name: cluster_scores(values, labels[[level]], n_clusters=[k], seed=seed).iloc[0]
+                for name, values in points.items()
+            }
+            rows[f"{level_name(level)}, K = {k}"] = {
+                "Paper": published().at[f"v_measure_{k}", "paper"],
+                **{name: score["v_measure"] for name, score in scores.items()},
+                "Chance": scores["Node2Vec"]["chance"],
+            }
+    return pd.DataFrame(rows).T.rename_axis("Labels")
 
 
 def spillover_claims(result: Spillovers, rolling: RollingSpillovers) -> dict[str, float]:

@@ -11,6 +11,7 @@ from stocknet_utils.networks.lasso import lasso_network
 from stocknet_utils.networks.signed import SignedNetwork
 from stocknet_utils.networks.transforms import Factors, factor_returns, remove_factors
 from stocknet_utils.structure.groups import link_overlap, sector_purity
+from stocknet_utils.structure.links import negative_share
 from stocknet_utils.studies.recovery import score_links
 
 
@@ -37,7 +38,7 @@ def removal_table(panel: Panel, removals: Mapping[str, Factors], links: int | No
         rows[name] = {
             "variance left": (left.var() / panel.returns.var()).median(),
             "overlap": link_overlap(network, plain),
-            "negative": _negative_share(network),
+            "negative": negative_share(network),
         }
         if panel.sectors is not None:
             rows[name]["within a sector"] = sector_purity(network, panel.sectors)
@@ -54,7 +55,7 @@ def borrowed_factors(returns: pd.DataFrame, *, seed: int = 0) -> pd.DataFrame:
     half, others = returns.iloc[:, order[::2]], returns.iloc[:, order[1::2]]
     rows = {
         name: [
-            _negative_share(lasso_network(remove_factors(half, each)))
+            negative_share(lasso_network(remove_factors(half, each)))
             for each in (factors, factor_returns(others, factors))
         ]
         for name, factors in usual_removals(others).items()
@@ -90,7 +91,3 @@ def planted_recall(
             rows.append({"components": name, **scores})
     means = pd.DataFrame(rows).groupby("components", sort=False).mean()
     return means[["signed_recall", "negative_recall"]].set_axis(["all", "negative"], axis=1)
-
-
-def _negative_share(network: SignedNetwork) -> float:
-    return float(np.mean(network.matrix.data < 0)) if network.n_links else np.nan

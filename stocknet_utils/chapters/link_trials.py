@@ -65,7 +65,7 @@ def lasting_signs(tested: SignificantLinks, other: SignificantLinks) -> pd.DataF
 
 
 @dataclass(frozen=True, eq=False)
-class Periods:
+class WindowPair:
     """Two neighbouring windows of one length."""
 
     before: Panel
@@ -79,7 +79,7 @@ class Periods:
 
 def compared_periods(
     history: History, span: int | None = None, event: str | None = None
-) -> dict[str, Periods]:
+) -> dict[str, WindowPair]:
     """The windows around an event or a crisis's start, and the calmest pair clear of those.
 
     With neither, or no room around it, the first pair is the latest. A window holds a year, or less
@@ -108,7 +108,7 @@ def compared_periods(
     for name, row in middles.items():
         before, after = (window_at(history, end, span) for end in (row, row + span))
         if before and after:
-            found[name] = Periods(before, after)
+            found[name] = WindowPair(before, after)
     return found
 
 

@@ -1,27 +1,14 @@
 """What chapter 20 makes of a trial of risk models."""
 
-from dataclasses import replace
-
 import pandas as pd
 
 from stocknet_utils.chapters.held_out import FIRST_FRESH_YEAR
 from stocknet_utils.chapters.prose import joined
-from stocknet_utils.chapters.scope import sample_stocks
 from stocknet_utils.data.panel import History
 from stocknet_utils.portfolios.risk_rivals import NETWORK_MODEL, RISK_RIVALS
 from stocknet_utils.studies.risk_trial import RiskTrial
 
 RISK_TARGET = -0.05  # against the best rival, set before the recipe was chosen
-
-
-def sample_history(history: History, most: int, *, keep: str | None, seed: int) -> History:
-    """The history, or if a typical row has over ``most`` stocks, that many and ``keep``."""
-    if history.traded.sum(axis=1).median() <= most:
-        return history
-    tickers = history.prices.columns
-    kept = tickers[tickers.isin([*sample_stocks(history.prices, most, seed=seed), keep])]
-    prices, traded = history.prices[kept], history.traded[kept]
-    return replace(history, prices=prices, traded=traded, stocks=history.stocks.loc[kept])
 
 
 def split_trial(trial: RiskTrial, history: History) -> tuple[RiskTrial, RiskTrial | None]:

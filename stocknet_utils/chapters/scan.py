@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from stocknet_utils.chapters.parameters import Parameters
-from stocknet_utils.chapters.scorecard import published
 from stocknet_utils.common.cache import cached
 from stocknet_utils.common.wording import level_name
 from stocknet_utils.data.panel import Panel
@@ -110,32 +109,3 @@ def form_scores(
         mean = ami.drop(columns="industry_group", errors="ignore").mean(axis=1)
         rows[name] = {**ami.mean().rename(level_name), "Mean": mean.mean(), "Seed sd": mean.std()}
     return pd.DataFrame(rows).T.rename_axis("Form")
-
-
-def claims_beside_returns(
-    vectors: pd.DataFrame, returns: pd.DataFrame, labels: pd.DataFrame, *, seed: int = 0
-) -> pd.DataFrame:
-    """V-measures at paper 2's K: its own, the vectors', and those of K-means on the returns."""
-    points = {
-        "Node2Vec": vectors,
-        "Raw returns": returns.T,
-        "Scaled returns": ((returns - returns.mean()) / returns.std()).T,
-    }
-    rows = {}
-    for level, k in {
-        "sector": 9,
-        "industry_group": 59,
-        "industry": 59,
-        "sub_industry": 169,
-    }.items():
-        if level in labels and labels[level].count() > k:
-            scores = {
-                name: cluster_scores(values, labels[[level]], n_clusters=[k], seed=seed).iloc[0]
-                for name, values in points.items()
-            }
-            rows[f"{level_name(level)}, K = {k}"] = {
-                "Paper": published().at[f"v_measure_{k}", "paper"],
-                **{name: score["v_measure"] for name, score in scores.items()},
-                "Chance": scores["Node2Vec"]["chance"],
-            }
-    return pd.DataFrame(rows).T.rename_axis("Labels")

@@ -7,7 +7,7 @@ import pandas as pd
 
 from stocknet_utils.chapters.parameters import Parameters
 from stocknet_utils.chapters.recipe import lasso_recipe
-from stocknet_utils.data.panel import Panel
+from stocknet_utils.data.panel import History, Panel
 from stocknet_utils.networks.lasso import planar_links
 
 _MOST_TIMES_PLANAR = 5
@@ -67,3 +67,13 @@ def resampling_scope(panel: Panel, params: Parameters) -> Scope:
 def sample_stocks(returns: pd.DataFrame, most: int, *, seed: int = 0) -> pd.DataFrame:
     """All the stocks if there are at most `most`, else that many drawn at random."""
     return returns.sample(most, axis=1, random_state=seed) if returns.shape[1] > most else returns
+
+
+def sample_history(history: History, most: int, *, keep: str | None, seed: int) -> History:
+    """The history, or if a typical row has over ``most`` stocks, that many and ``keep``."""
+    if history.traded.sum(axis=1).median() <= most:
+        return history
+    tickers = history.prices.columns
+    kept = tickers[tickers.isin([*sample_stocks(history.prices, most, seed=seed), keep])]
+    prices, traded = history.prices[kept], history.traded[kept]
+    return replace(history, prices=prices, traded=traded, stocks=history.stocks.loc[kept])

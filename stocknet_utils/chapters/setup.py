@@ -60,7 +60,7 @@ def read_parameters(namespace: MutableMapping[str, Any]) -> Parameters:
 def _parameters_set(cell: str, known: dict[str, Any]) -> set[str]:
     """The names that a cell assigns, if it is the parameters cell or holds only literals."""
     try:
-        names = _assigned(cell)
+        names = names_in(cell, ast.Store)
         if 2 * len(names & known.keys()) <= len(known):
             for statement in ast.parse(cell).body:
                 ast.literal_eval(statement.value)  # type: ignore[attr-defined]
@@ -73,10 +73,12 @@ def _undeclared(cells_run: list[str]) -> list[str]:
     """Names that papermill injected and the parameters cell lacks; papermill itself only warns."""
     for before, cell in pairwise(cells_run):
         if cell.startswith("# Parameters\n"):
-            return sorted(_assigned(cell) - _assigned(before) - set(SHARED_PARAMETERS))
+            injected, declared = names_in(cell, ast.Store), names_in(before, ast.Store)
+            return sorted(injected - declared - set(SHARED_PARAMETERS))
     return []
 
 
-def _assigned(code: str) -> set[str]:
+def names_in(code: str, use: type[ast.expr_context]) -> set[str]:
+    """The variables that code assigns (``ast.Store``) or reads (``ast.Load``)."""
     names = (node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name))
-    return {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    return {node.id for node in names if isinstance(node.ctx, use)}

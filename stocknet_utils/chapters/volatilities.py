@@ -1,14 +1,10 @@
 """The series and the windows that the chapter on spillovers studies."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from stocknet_utils.chapters.chapter import Chapter
-from stocknet_utils.chapters.outputs import plain
 from stocknet_utils.chapters.parameters import Parameters
 from stocknet_utils.chapters.scope import sample_stocks
 from stocknet_utils.common.errors import InputError
@@ -99,19 +95,3 @@ def around(table: pd.DataFrame, crisis: Spell, span: int) -> dict[str, pd.DataFr
             f"crisis; there are {len(before):,} and {len(through) - len(before):,}."
         )
     return {f"To {rows.index[-1]:%Y-%m-%d}": rows.tail(span) for rows in (before, through)}
-
-
-@contextmanager
-def or_needs(chapter: Chapter, about: str = "") -> Iterator[None]:
-    """Where the data cannot bear the block's model, say why in one line, and go on.
-
-    Parameters
-    ----------
-    chapter : Chapter
-    about : str, optional
-        What the line is about, where a section tries several things.
-    """
-    try:
-        yield
-    except InputError as fault:
-        chapter.needs(f"**{about.capitalize()}.** {plain(fault)}" if about else plain(fault))

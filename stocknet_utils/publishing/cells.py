@@ -1,6 +1,5 @@
 """Reading the tags and marks that notebooks carry."""
 
-import ast
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -26,6 +25,11 @@ def outputs_of_kind(notebook: NotebookNode, kind: str) -> Iterator[NotebookNode]
         yield from (output for output in cell.get("outputs", []) if mark(output)["kind"] == kind)
 
 
+def private_files(notebook: NotebookNode) -> set[str]:
+    """The names of the saved results that could give the prices away."""
+    return {mark(output)["name"] for output in outputs_of_kind(notebook, "private")}
+
+
 def title(notebook: NotebookNode) -> str:
     """The first heading, as Markdown."""
     lines = (
@@ -35,12 +39,6 @@ def title(notebook: NotebookNode) -> str:
         for line in cell.source.splitlines()
     )
     return next((line[2:].strip() for line in lines if line.startswith("# ")), "Untitled")
-
-
-def names_in(code: str, use: type[ast.expr_context]) -> set[str]:
-    """The variables that code assigns (``ast.Store``) or reads (``ast.Load``)."""
-    names = (node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name))
-    return {node.id for node in names if isinstance(node.ctx, use)}
 
 
 def read_notebook(path: Path, content: bytes | None = None) -> nbformat.NotebookNode:

@@ -13,7 +13,7 @@ from stocknet_utils.publishing.plan import Task, digest
 def check_data(tasks: Sequence[Task]) -> dict[str, dict[str, Any]]:
     """Fetch and check each distinct panel once, and describe it by task key.
 
-    Bad input raises here, in one message, and not in sixteen notebooks.
+    Bad input raises here, in one message, and not in every notebook.
     """
     requests = {
         task.key: (need.options(task.params), need.history)
@@ -23,13 +23,12 @@ def check_data(tasks: Sequence[Task]) -> dict[str, dict[str, Any]]:
     for name in sorted({options["data"] for options, _ in requests.values() if options["data"]}):
         fetch(name, progress=True)
     loaded: dict[str, Panel | History] = {}
-    described: dict[str, dict[str, Any]] = {}
     # Whole histories first: their list of moves to answer holds those of every window.
     for options, whole in sorted(requests.values(), key=lambda request: not request[1]):
-        if digest(options, whole) not in described:
-            data = load_history(**options) if whole else load(**options, last_rows=DEFAULT_ROWS)
-            described[digest(options, whole)] = _describe(data)
-            loaded[digest(options, whole)] = data
+        if (key := digest(options, whole)) not in loaded:
+            loaded[key] = (
+                load_history(**options) if whole else load(**options, last_rows=DEFAULT_ROWS)
+            )
     choices = {
         (digest(*requests[task.key]), task.params.factors): task.params
         for task in tasks
@@ -39,6 +38,7 @@ def check_data(tasks: Sequence[Task]) -> dict[str, dict[str, Any]]:
         factors = choose_factors(params, data := loaded[key])
         if isinstance(data, Panel):  # a chapter on a history says which windows lack factors
             factors.findings(data)
+    described = {key: _describe(data) for key, data in loaded.items()}
     return {key: described[digest(*request)] for key, request in requests.items()}
 
 

@@ -9,8 +9,9 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell
 
+from stocknet_utils.chapters.setup import names_in
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.publishing.cells import names_in, read_notebook, tagged
+from stocknet_utils.publishing.cells import read_notebook, tagged
 from stocknet_utils.publishing.sources import Sources
 
 _CHECK_TITLE = "# @title Run this cell to check your answer\n"

@@ -18,7 +18,7 @@ from rich.console import Console
 from stocknet_utils.chapters.outputs import write_csv
 from stocknet_utils.common.errors import BuildError, InputError
 from stocknet_utils.common.wording import counted
-from stocknet_utils.publishing.cells import mark, outputs_of_kind, read_notebook
+from stocknet_utils.publishing.cells import private_files, read_notebook
 from stocknet_utils.publishing.combinations import MOST_RUNS, Point, grid_points
 from stocknet_utils.publishing.destination import Destination
 from stocknet_utils.publishing.execute import failures
@@ -55,7 +55,7 @@ def run_sweep(
     name : str
         A chapter's name or number, or ``report``.
     over : mapping
-        Each swept parameter's values, as for :func:`~stocknet_utils.publishing.grid.grid_points`.
+        Each swept parameter's values, as for :func:`.combinations.grid_points`.
     values : mapping
         The parameters that all runs share.
     out : Path
@@ -163,8 +163,7 @@ def _gather(runs: Mapping[str, tuple[Point, Run]], built: Path) -> pd.DataFrame:
     rows, records = [], {}
     for folder, (point, run) in runs.items():
         results = run.folder / "results"
-        marks = outputs_of_kind(read_notebook(run.notebook_path), "private")
-        private = {mark(each)["name"] for each in marks}
+        private = private_files(read_notebook(run.notebook_path))
         (built / folder).mkdir(parents=True)
         shutil.copy(run.notebook_path, built / folder)
         for file in results.rglob("*"):

@@ -171,3 +171,8 @@ def coefficient_paths(path: LassoPath, ticker: str, penalties: Iterable[float]) 
     rows = [path.network(penalty).matrix[[row]].toarray()[0] for penalty in grid]
     table = pd.DataFrame(np.array(rows), grid, path.tickers)
     return table.loc[:, table.any()]
+
+
+def negative_share(network: SignedNetwork) -> float:
+    """The share of the arrows that are negative; NaN where there is none."""
+    return float(np.mean(network.matrix.data < 0)) if network.n_links else np.nan

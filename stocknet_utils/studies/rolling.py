@@ -28,6 +28,7 @@ from stocknet_utils.networks.lasso import lasso_network
 from stocknet_utils.networks.signed import SignedNetwork
 from stocknet_utils.networks.transforms import Factors, remove_factors
 from stocknet_utils.structure.groups import sector_purity
+from stocknet_utils.structure.links import negative_share
 from stocknet_utils.structure.trees import tree_measures
 from stocknet_utils.studies.nulls import informative_balance, market_only
 
@@ -306,8 +307,8 @@ def _snapshot(shared: tuple[_Windows, float], end: int, _: object) -> Snapshot:
         "stocks": len(panel.stocks),
         "volatility": market_volatility(sample, windows.history.rows_per_year),
         "density": network.density,
-        "negative_share": _negative_share(network),
-        "negative_chance": _negative_share(twin_network),
+        "negative_share": negative_share(network),
+        "negative_chance": negative_share(twin_network),
         "balance": informative_balance(network),
         "sector_share": sector_purity(network, sectors),
         "sector_chance": sector_purity(twin_network, sectors),
@@ -316,7 +317,3 @@ def _snapshot(shared: tuple[_Windows, float], end: int, _: object) -> Snapshot:
     }
     pairs = map(windows.codes, (network, tree, twin_network, twin_tree))
     return whole(measures, measured, dict(zip(_GRAPHS, pairs, strict=True)))
-
-
-def _negative_share(network: SignedNetwork) -> float:
-    return float(np.mean(network.matrix.data < 0)) if network.n_links else np.nan

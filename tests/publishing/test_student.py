@@ -5,8 +5,9 @@ import nbformat
 import papermill
 import pytest
 
+from stocknet_utils.chapters.setup import names_in
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.publishing.cells import names_in, tagged
+from stocknet_utils.publishing.cells import tagged
 from stocknet_utils.publishing.sources import find_sources
 from stocknet_utils.publishing.student import new_copy, without_solutions
 

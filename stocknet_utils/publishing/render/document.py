@@ -14,7 +14,13 @@ from nbformat import NotebookNode
 
 from stocknet_utils.chapters.contents import package_root
 from stocknet_utils.chapters.parameters import SHARED_PARAMETERS
-from stocknet_utils.publishing.cells import mark, outputs_of_kind, read_notebook, tagged
+from stocknet_utils.publishing.cells import (
+    mark,
+    outputs_of_kind,
+    private_files,
+    read_notebook,
+    tagged,
+)
 from stocknet_utils.publishing.record import build_record
 from stocknet_utils.publishing.render import latex
 from stocknet_utils.publishing.render.markup import write_template
@@ -108,7 +114,7 @@ def _figure(png: str, details: Mapping[str, str]) -> str:
 
 
 def _copy_results(notebook: NotebookNode, results: Path, folder: Path) -> None:
-    private = {mark(output)["name"] for output in outputs_of_kind(notebook, "private")}
+    private = private_files(notebook)
     shown = {mark(each)["name"]: each.data for each in outputs_of_kind(notebook, "table")}
     for file in files_under(results):
         if file.name in private or file.suffix == ".html":  # an explorer is in the page

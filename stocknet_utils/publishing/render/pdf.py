@@ -120,8 +120,6 @@ def _for_paper(page: Path) -> Tag:
     remove(article, ".tag_self-check")
     for folded in article.find_all("details"):
         folded["open"] = ""
-    for term in article.select("a.glossary-term"):
-        term.unwrap()
     for link in article.select(".hero a:-soup-contains('Explore it')"):
         link.insert_after(" on the site")
     for explorer in article.select("figure:has(.stocknet-explorer)"):
