@@ -60,14 +60,20 @@ def write_pdfs(sources: Sources, html: Path, folder: Path, chromium: str) -> Non
     _join(articles)
     cover = {key: sources.config.get(key, "") for key in ("title", "author")}
     folder.mkdir(exist_ok=True)
+    solved = {page: str(article) for page, article in articles.items()}
+    unsolved = solved.copy()
+    for page, article in articles.items():
+        if article.find("details", class_="solution"):
+            remove(article, "details.solution")
+            unsolved[page] = str(article)
     files = {}
-    for name, edition in ((WITH_SOLUTIONS, "With"), (WITHOUT_SOLUTIONS, "Without")):
-        if name == WITHOUT_SOLUTIONS:
-            for article in articles.values():
-                remove(article, "details.solution")
+    for name, edition, texts in (
+        (WITH_SOLUTIONS, "With", solved),
+        (WITHOUT_SOLUTIONS, "Without", unsolved),
+    ):
         document = html / f"_{name}.html"
         write_template(
-            "print.html", document, chapters=chapters, articles=articles, edition=edition, **cover
+            "print.html", document, chapters=chapters, articles=texts, edition=edition, **cover
         )
         files[document] = folder / name
     print_pages(files, chromium)
@@ -144,14 +150,14 @@ def _join(articles: dict[str, Tag]) -> None:
     targets = {
         (page, str(element["id"])): element
         for page, article in articles.items()
-        for element in article.select("[id]")
+        for element in article.find_all(id=True)
     }
     linked = {}
     for page, article in articles.items():
         article["id"] = page
         for image in article.select("img[src]:not([src^='data:'])"):
             image["src"] = _resolve(page, str(image["src"]))[0]
-        for link in article.select("a[href]"):
+        for link in article.find_all("a", href=True):
             if urlsplit(str(link["href"])).scheme:
                 continue
             file, fragment = _resolve(page, str(link["href"]))
