@@ -65,6 +65,7 @@ parts:
       - file: book/guide/installing
       - file: book/guide/own-data
       - file: book/guide/report
+      - file: book/guide/explorers
       - file: book/guide/data-sets
       - file: book/guide/building
       - file: book/guide/sweeps

@@ -9,12 +9,9 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
 
-_SCRIPTS = {
-    "network": ("core.js", "ring.js", "links.js", "network.js"),
-    "tested": ("core.js", "ring.js", "links.js", "tested.js"),
-    "time": ("core.js", "ring.js", "links.js", "time.js"),
-    "map": ("core.js", "scatter.js", "map.js"),
-}
+_SHARED = ("core", "address", "controls", "search", "finder", "readout", "stage", "files")
+_RINGS = ("series", "slider", "ring", "links")
+_DRAWING = {"network": _RINGS, "tested": _RINGS, "time": _RINGS, "map": ("scatter",)}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,9 +41,9 @@ class Explorer:
 
     def to_html(self) -> str:
         """A fragment to put in any page. A page may hold several."""
-        code = "\n".join(
-            [f"const STYLE = {_json(_asset('explorer.css'))};", *map(_asset, _SCRIPTS[self.view])]
-        )
+        names = (*_SHARED, *_DRAWING[self.view], self.view, "element")
+        scripts = [_asset(f"{name}.js") for name in names]
+        code = "\n".join([f"const STYLE = {_json(_asset('explorer.css'))};", *scripts])
         # A page can define an element only once, and may hold outputs of two versions.
         tag = f"stocknet-{self.view}-{hashlib.sha256(code.encode()).hexdigest()[:8]}"
         return (
@@ -56,8 +53,8 @@ class Explorer:
             f'<script type="application/json">{_json(self.data)}</script>'
             f'<{tag} role="group" aria-label="{html.escape(self.title)}" '
             f'data-lm-suppress-shortcuts="true"></{tag}>'
-            f'<script>(() => {{\n"use strict";\n{code}\ndefine("{tag}", build);\n}})();</script>'
-            "</div>"
+            f'<script>(() => {{\n"use strict";\n{code}\ndefine("{tag}", "{self.view}");\n}})();'
+            "</script></div>"
         )
 
     def save(self, path: str | Path) -> Path:

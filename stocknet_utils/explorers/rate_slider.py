@@ -67,6 +67,7 @@ def explore_links(
         "stocks": pack_stocks(tickers, sectors, names),
         "angles": pack_ring(positions),
         "networks": pack_networks([networks[stop] for stop in kept], tickers),
+        "rates": [float(rates[stop]) for stop in kept],
         "labels": labels,
         "start": len(kept) - 1,
         "query": chosen,
@@ -79,6 +80,6 @@ def explore_links(
 def _passing(tested: SignificantLinks, rate: float) -> SignedNetwork:
     """Each pair that passes at this rate, once."""
     links, tickers = tested.links[tested.links["q_value"] <= rate], tested.tickers
-    ends = tuple(tickers.get_indexer(links[end]) for end in ("source", "target"))
+    ends = tuple(tickers.get_indexer(links[end]) for end in ("target", "source"))
     half = sparse.csr_array((links["partial_correlation"].to_numpy(), ends), (len(tickers),) * 2)
     return SignedNetwork(half, tickers, tested.penalty)

@@ -37,7 +37,8 @@ def explore_embedding(
     query : str, optional
         The stock that is chosen at the start; by default the first.
     analogy : three tickers, optional
-        The analogy that is offered at the start.
+        The analogy that is offered at the start. By default ``query`` is to its nearest neighbour
+        as the stock least like it is to what?
 
     Returns
     -------
@@ -58,7 +59,9 @@ def explore_embedding(
         raise InputError(f"An analogy takes three tickers, not {len(analogy)}.")
     embedding = embedding if isinstance(embedding, Embedding) else Embedding(table)
     query = tickers[0] if query is None else query
-    nearest = embedding.similar(query).index
+    ranking = embedding.similar(query, len(tickers) - 1).index
+    nearest = ranking[:10]
+    analogy = analogy or (query, ranking[0], ranking[-1])
     projection = embedding.project(3)
     single = (vectors == vectors.astype(np.float32)).all()
     double = not single and vectors.nbytes * 4 / 3 <= byte_budget(len(tickers))
@@ -68,7 +71,7 @@ def explore_embedding(
         "points": pack_array(projection.points, "float32"),
         "shares": projection.shares.fillna(0).tolist(),
         "query": place_of(query, tickers),
-        "analogy": [place_of(ticker, tickers) for ticker in analogy or ()],
+        "analogy": [place_of(ticker, tickers) for ticker in analogy],
     }
     alt = (
         f"A scatter plot of {len(tickers):,} stocks on two principal components. "

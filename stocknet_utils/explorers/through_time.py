@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from stocknet_utils.common.inputs import Labels, expect
+from stocknet_utils.common.wording import counted
 from stocknet_utils.explorers.packing import (
     byte_budget,
     network_bytes,
@@ -18,9 +19,7 @@ from stocknet_utils.explorers.packing import (
 )
 from stocknet_utils.explorers.page import Explorer
 from stocknet_utils.explorers.stills import rings_still
-from stocknet_utils.networks.signed import (
-    SignedNetwork,
-)
+from stocknet_utils.networks.signed import SignedNetwork
 from stocknet_utils.plots.arguments import names_of, sectors_of
 from stocknet_utils.plots.positions import layout
 from stocknet_utils.studies.rolling import RollingNetworks
@@ -88,6 +87,7 @@ def explore_through_time(
         "networks": pack_networks(networks, tickers),
         "labels": labels,
         "firstDates": [f"{snapshot.start:%Y-%m-%d}" for snapshot in snapshots],
+        "span": counted(rolling.span, rolling.row_name),
         "windows": len(rolling.snapshots),
         "curves": [
             {

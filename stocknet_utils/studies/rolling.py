@@ -68,6 +68,8 @@ class RollingNetworks(Result):
         The same in every window.
     n_stocks : int
         The number of stocks on which every window is measured.
+    row_name : str
+        What ``span`` and ``step`` count, such as "trading day".
     """
 
     snapshots: tuple[Snapshot, ...]
@@ -76,6 +78,7 @@ class RollingNetworks(Result):
     step: int
     penalty: float
     n_stocks: int
+    row_name: str
     _rows: tuple[int, ...]
 
     @property
@@ -232,9 +235,8 @@ def rolling_networks(
         penalty = lasso_network(windows.prepared(first)).penalty
     rows = sizes.index.tolist()
     snapshots = map_seeded(_snapshot, (windows, penalty), rows, jobs=jobs, label="Networks")
-    return RollingNetworks(
-        tuple(snapshots), history.prices.columns, span, step, float(penalty), n_stocks, tuple(rows)
-    )
+    settings = span, step, float(penalty), n_stocks, history.row_name
+    return RollingNetworks(tuple(snapshots), history.prices.columns, *settings, tuple(rows))
 
 
 def market_volatility(returns: pd.DataFrame, rows_per_year: float) -> float:

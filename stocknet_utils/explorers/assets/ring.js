@@ -124,7 +124,7 @@ function ring(stocks, angles, theme, undirected) {
     let text = name;
     for (let letters = 12; pen.measureText(text).width > room; letters--) {
       if (letters < 2) return; // the legend still has it
-      const words = name.split(" ").slice(0, letters > 2 ? undefined : 1);
+      const words = name.split(/,? /).slice(0, letters > 2 ? undefined : 1);
       const most = letters > 2 ? letters : 4;
       text = words.map((word) => (word.length > most + 1 ? `${word.slice(0, most)}.` : word)).join(" ");
     }

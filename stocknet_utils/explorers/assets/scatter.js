@@ -7,6 +7,7 @@ function scatter(stocks, points, shares, theme, { marks, onPick }) {
   const count = stocks.tickers.length;
   const all = range(count);
   const point = (stock) => points.subarray(3 * stock, 3 * stock + 3);
+  const farthest = points.reduce((most, value) => Math.max(most, Math.abs(value)), 0); // the camera goes no further
   const camera = { solid: false };
   let size = 1;
   let screen = [];
@@ -21,9 +22,23 @@ function scatter(stocks, points, shares, theme, { marks, onPick }) {
     return { centre, reach: reach || 1e-9 };
   }
 
+  const pose = () => [camera.zoom, camera.yaw, camera.pitch, ...camera.centre].map((value) => Number(value.toPrecision(6))).join("_");
+
   function reset() {
     const { centre, reach } = extent(all);
     Object.assign(camera, { centre, reach, zoom: 1, yaw: camera.solid ? 0.6 : 0, pitch: camera.solid ? 0.35 : 0 });
+    camera.home = pose();
+  }
+
+  function setPose(text) {
+    reset();
+    const numbers = text.split("_").map((part) => Number(part || NaN));
+    const [zoom, yaw, pitch, ...centre] = numbers;
+    const valid = numbers.length === 6 && numbers.every(Number.isFinite) && zoom >= 1 && zoom <= MOST_ZOOM &&
+      centre.every((value) => Math.abs(value) <= 1.001 * farthest) && (camera.solid || (!yaw && !pitch));
+    if (valid) Object.assign(camera, { zoom, yaw, pitch, centre });
+    picture.redraw();
+    return valid || text === "";
   }
 
   function closeUp() {
@@ -52,8 +67,7 @@ function scatter(stocks, points, shares, theme, { marks, onPick }) {
       camera.yaw += dx / 110;
       camera.pitch = clamp(camera.pitch + dy / 110, -1.5, 1.5);
     } else {
-      camera.centre[0] -= dx / scale();
-      camera.centre[1] += dy / scale();
+      [-dx, dy].forEach((move, axis) => (camera.centre[axis] = clamp(camera.centre[axis] + move / scale(), -farthest, farthest)));
     }
   }
 
@@ -187,14 +201,14 @@ function scatter(stocks, points, shares, theme, { marks, onPick }) {
     picture.redraw();
   });
 
-  const button = (text, label, action) => el("button", { type: "button", "aria-label": label, onclick: andRedraw(action) }, text);
+  const control = (text, action, label = text) => button(text, andRedraw(action), { "aria-label": label });
   picture.element.classList.add("map");
   picture.element.append(el(".zoom", {},
-    button("+", "Zoom in", keys["+"]), button("−", "Zoom out", keys["-"]),
-    button("Close-up", "Close-up", closeUp), button("Whole map", "Whole map", reset)));
+    control("+", keys["+"], "Zoom in"), control("−", keys["-"], "Zoom out"), control("Close-up", closeUp), control("Whole map", reset)));
   reset();
   return {
-    element: picture.element,
+    picture,
+    setting: { get: () => (pose() === camera.home ? "" : pose()), set: setPose },
     follow: andRedraw(() => camera.zoom > 1 && closeUp()),
     setSolid: andRedraw((solid) => {
       camera.solid = solid;

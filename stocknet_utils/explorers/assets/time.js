@@ -1,7 +1,17 @@
 // The signed network of one window after another.
 
+/** Each New Year between some rising dates, as [position among them, year]. */
+function yearMarks(dates) {
+  const [times, years] = [dates.map(Date.parse), dates.map((date) => parseInt(date))];
+  return range(years.at(-1) - years[0]).map((k) => {
+    const year = String(years[0] + k + 1);
+    const next = times.findIndex((time) => time >= Date.parse(year));
+    return [next - (times[next] - Date.parse(year)) / (times[next] - times[next - 1]), year];
+  });
+}
+
 function build(data, theme) {
-  const { stocks, labels, curves } = data;
+  const { stocks, labels, firstDates, curves } = data;
   const value = el("b.value");
   let [curve, stop] = [curves[0], data.start];
 
@@ -13,11 +23,7 @@ function build(data, theme) {
   }
 
   function overview(now, before, choose) {
-    const missingFrom = (one, other) => {
-      const held = new Set(other.present);
-      return one.present.filter((stock) => !held.has(stock));
-    };
-    const [entered, left] = before ? [missingFrom(now, before), missingFrom(before, now)] : [[], []];
+    const [entered, left] = before ? [without(now.present, before.present), without(before.present, now.present)] : [[], []];
     const list = (title, some, mark) =>
       some.length > 0 &&
       stockList(stocks, `${title} (${whole(some.length)})`, some.slice(0, MOST_LISTED).map((stock) => [stock, ...mark]), choose);
@@ -26,11 +32,8 @@ function build(data, theme) {
         ...entered.map((stock) => ({ stock, colour: "fresh", bold: true })),
         ...left.map((stock) => ({ stock, struck: true })),
       ],
-      parts: [
-        el("p.note.window", {}, `${counted(now.present.length, "stock")}, from ${data.firstDates[stop]}.`),
-        list("Entered", entered, ["in", "fresh"]),
-        list("Left", left, ["out"]),
-      ],
+      key: entered.length + left.length > 0 && "Stocks that entered are named in green, and those that left struck out.",
+      parts: [list("Entered", entered, ["in", "fresh"]), list("Left", left, ["out"])],
     };
   }
 
@@ -38,12 +41,19 @@ function build(data, theme) {
     curve = curves[k];
     explorer.chart(curve.values);
     showValue();
+    explorer.picture.redraw();
   });
   const explorer = linkExplorer(data, theme, {
     label: "Last date of the window",
-    title: (k) => labels[k],
+    marks: yearMarks(labels),
+    name: "date",
+    values: labels,
+    title: (k) => `${firstDates[k]} to ${labels[k]}`,
+    more: ({ present }) => `${data.span}, ${counted(present.length, "stock")}`,
+    columns: (k) => ({ first_date: firstDates[k], last_date: labels[k] }),
     before: (k) => k - 1,
-    beside: el("span.curve", {}, el("label", {}, el("span.note", {}, "Bars "), chooser), value),
+    against: (k) => `the window to ${labels[k]}`,
+    beside: el("span.curve", {}, el("label", {}, el("span.note", {}, "Bars "), chooser.element), value),
     overview,
     onMove(k) {
       stop = k;
@@ -51,6 +61,8 @@ function build(data, theme) {
     },
   });
   explorer.chart(curve.values);
+  explorer.settings.bars = chooser.setting;
   const thinned = `To keep the page small, the slider stops at ${labels.length} of the ${whole(data.windows)} windows.`;
-  return [explorer.elements, data.windows > labels.length && el("p.note", {}, thinned)];
+  if (data.windows > labels.length) explorer.elements.push(el("p.note", {}, thinned));
+  return explorer;
 }
