@@ -37,17 +37,21 @@ def site():
     return SITE
 
 
-@pytest.fixture(scope="module")
-def browser():
-    """Playwright allows one session a thread, so each module ends its own."""
+@pytest.fixture(scope="session")
+def chromium():
     try:
-        program = find_chromium()
+        return find_chromium()
     except InputError as error:
         pytest.skip(str(error))
+
+
+@pytest.fixture(scope="package")
+def browser(chromium):
+    """It ends with this folder's tests, since a thread can hold only one Playwright at a time."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
@@ -86,3 +90,9 @@ def visit(browser):
     for tab in tabs:
         tab.close()
     assert not faults
+
+
+@pytest.fixture
+def show(visit, tmp_path):
+    """`show(explorer, view="light")` opens the explorer's own page."""
+    return lambda explorer, view="light": visit(explorer.save(tmp_path / "page.html"), view)

@@ -1,26 +1,43 @@
 """Each explorer, driven in Chromium, must give the library's answers."""
 
+import itertools
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 from explored_market import HOSTILE, history, market
+from matplotlib.path import Path as Outline
 
-from stocknet_utils.embedding.vectors import Embedding
+from browser.explored import (
+    AT_THE_TOP,
+    EMBEDDING,
+    KINDS,
+    NEXT_FRAMES,
+    RETURNS,
+    SECTORS,
+    explorer,
+    listed,
+    map_of,
+    note_writing,
+    partners,
+    picture,
+    result,
+)
+from stocknet_utils.data.panel import load_history
 from stocknet_utils.explorers.penalty_slider import explore_network
 from stocknet_utils.explorers.rate_slider import explore_links
 from stocknet_utils.explorers.stock_map import explore_embedding
 from stocknet_utils.explorers.through_time import explore_through_time
 from stocknet_utils.networks.lasso import lasso_path
 from stocknet_utils.networks.significance import significant_links
+from stocknet_utils.plots import style
 from stocknet_utils.publishing.render.markup import read_article, read_page
 from stocknet_utils.studies.rolling import rolling_networks
 
 pytestmark = pytest.mark.slow
 
-RETURNS, SECTORS, NAMES = market()
-EMBEDDING = Embedding(RETURNS.T.iloc[:, :12])
 SIDEWAYS = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
-NEXT_FRAMES = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 # Moves the slider over every stop, and reads the counts and the changes at each.
 SWEEP = """root => {
     const slider = root.querySelector('[type=range]');
@@ -42,39 +59,14 @@ INK = """canvas => {
 }"""
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def path():
-    return lasso_path(RETURNS, [0])
-
-
-@pytest.fixture(scope="module")
-def rolling():
-    return rolling_networks(history(), span=60, step=20)
-
-
-@pytest.fixture(scope="module")
-def explorers(path, rolling):
-    return {
-        "network": explore_network(path, SECTORS, names=NAMES, penalty=0.05),
-        "time": explore_through_time(rolling),
-        "map": explore_embedding(EMBEDDING, SECTORS, names=NAMES, analogy=["a", "A", "$A$"]),
-    }
+    return result("network")
 
 
 @pytest.fixture
-def show(visit, tmp_path):
-    return lambda explorer, view="light": visit(explorer.save(tmp_path / "page.html"), view)
-
-
-def listed(tab, title):
-    """The tickers and figures of the readout's list whose title starts so."""
-    rows = tab.locator(".list").evaluate_all(
-        """(lists, title) => lists.filter(list => list.textContent.startsWith(title))
-            .flatMap(list => [...list.querySelectorAll('button')])
-            .map(row => ['b', '.figure'].map(part => row.querySelector(part).textContent))""",
-        title,
-    )
-    return {ticker: figure.replace("−", "-") for ticker, figure in rows}
+def rolling():
+    return result("time")
 
 
 def assert_lists_links(tab, links, ticker):
@@ -104,20 +96,14 @@ def changes(before, now):
     return len(now) - len(both), len(before) - len(both), (both["sign_x"] != both["sign_y"]).sum()
 
 
-def picture(scope):
-    canvas = scope.locator("canvas")
-    canvas.evaluate(f"() => {NEXT_FRAMES}")
-    return canvas.evaluate("canvas => canvas.toDataURL()")
-
-
 def ink(tab):
     tab.evaluate(NEXT_FRAMES)
     return tab.locator("canvas").evaluate(INK)
 
 
-def test_counts_and_changes_at_every_penalty(show, explorers, path):
-    data = explorers["network"].data
-    shown = show(explorers["network"]).locator(".explorer").evaluate(SWEEP)
+def test_counts_and_changes_at_every_penalty(show, path):
+    data = explorer("network").data
+    shown = show(explorer("network")).locator(".explorer").evaluate(SWEEP)
     links = [path.network(stop).links for stop in data["penalties"]]
     assert [counts for counts, _ in shown] == list(map(counts_of, data["labels"], links))
     steps = list(map(changes, links[1:], links))
@@ -126,8 +112,8 @@ def test_counts_and_changes_at_every_penalty(show, explorers, path):
         assert text.endswith(": {} new, {} gone, {} changed sign.".format(*step))
 
 
-def test_find_a_stock_by_ticker_or_name(show, explorers, path):
-    tab, links = show(explorers["network"]), path.network(0.05).links
+def test_find_a_stock_by_ticker_or_name(show, path):
+    tab, links = show(explorer("network")), path.network(0.05).links
     for typed, ticker in {
         "s07": "S07",
         "a": "a",
@@ -143,8 +129,8 @@ def test_find_a_stock_by_ticker_or_name(show, explorers, path):
     assert "No stock matches “<i>zzz”" in tab.get_by_role("status").text_content()
 
 
-def test_filters(show, explorers, path):
-    tab, links = show(explorers["network"]), path.network(0.05).links
+def test_filters(show, path):
+    tab, links = show(explorer("network")), path.network(0.05).links
     tab.get_by_label("Negative").check()
     negative = links[links["sign"] < 0]
     assert tab.locator(".counts").text_content() == counts_of("λ = 0.05", negative, of=len(links))
@@ -175,9 +161,9 @@ def test_a_path_without_any_link(show):
     assert tab.locator(".counts").text_content() == "λ = 50 0 links 0 positive 0 negative"
 
 
-def test_the_ring_by_keyboard(show, explorers, path):
-    tab, data = show(explorers["network"]), explorers["network"].data
-    for _ in range(5):  # finder, sign, sector, play, slider
+def test_the_ring_by_keyboard(show, path):
+    tab, data = show(explorer("network")), explorer("network").data
+    for _ in range(7):  # finder, sign, sector, back, play, forward, slider
         tab.keyboard.press("Tab")
     tab.keyboard.press("ArrowRight")
     stop = data["start"] + 1
@@ -188,15 +174,15 @@ def test_the_ring_by_keyboard(show, explorers, path):
     tab.keyboard.press("ArrowRight")
     first = tab.get_by_label("Find a stock").input_value()
     assert_lists_links(tab, links, first)
-    partner = next(iter(listed(tab, "Point at")))
+    partner = tab.locator(".list b").first.text_content()
     for key in ("Tab", "Tab", "Enter"):
         tab.keyboard.press(key)
     assert tab.locator(".heading b").text_content() == partner
     assert tab.locator(".readout").evaluate("panel => panel.matches(':focus')")
 
 
-def test_a_tap_chooses_the_stock_on_that_side(show, explorers):
-    tab = show(explorers["network"], "phone")
+def test_a_tap_chooses_the_stock_on_that_side(show):
+    tab = show(explorer("network"), "phone")
     tab.get_by_label("Find a stock").fill("S09")
     marked = picture(tab)
     tab.get_by_text("Show all").tap()
@@ -212,12 +198,14 @@ def test_a_tap_chooses_the_stock_on_that_side(show, explorers):
     assert picture(tab) == marked
 
 
-def test_every_window_with_its_entries_and_exits(show, explorers, rolling):
-    tab, before, moves = show(explorers["time"]), None, set()
+def test_every_window_with_its_entries_and_exits(show, rolling):
+    tab, before, moves = show(explorer("time")), None, set()
     tab.get_by_label("Bars").select_option(label="MST length")
     for stop, snapshot in enumerate(rolling.snapshots):
         tab.get_by_role("slider").fill(str(stop))
-        expected = counts_of(f"{snapshot.end:%Y-%m-%d}", snapshot.network.links)
+        dates = f"{snapshot.start:%Y-%m-%d} to {snapshot.end:%Y-%m-%d}"
+        size = f"60 trading days, {len(snapshot.network.tickers)} stocks"
+        expected = counts_of(f"{dates} {size}", snapshot.network.links)
         assert tab.locator(".counts").text_content() == expected
         assert tab.locator(".value").text_content() == f"{snapshot.measures['tree_length']:.2f}"
         now = set(snapshot.network.tickers)
@@ -233,23 +221,95 @@ def test_every_window_with_its_entries_and_exits(show, explorers, rolling):
     assert_lists_links(tab, rolling.snapshots[0].network.links, "S06")
 
 
-def test_play_runs_to_the_last_window_and_stops(show, explorers, rolling):
-    tab = show(explorers["time"])
-    tab.get_by_role("slider").fill(str(len(rolling.snapshots) - 2))
+def test_weekly_rows_are_not_called_days():
+    weekly = load_history(prices=history().prices, frequency="weekly", jumps="keep")
+    rolling = rolling_networks(weekly, span=25, step=25)
+    assert explore_through_time(rolling).data["span"] == "25 weeks"
+
+
+def test_a_companys_new_and_lost_partners_in_every_window(show, rolling):
+    tab, seen = show(explorer("time")), set()
+    last_with_s06 = [s.network for s in rolling.snapshots if "S06" in s.network.tickers][-1]
+    ticker = min(partners(last_with_s06.links, "S06") - {"S05"})
+    tab.get_by_label("Find a stock").fill(ticker)
+    assert "Against" not in tab.locator(".partners").text_content()
+    assert "links in the market" in tab.locator(".counts").text_content()
+    note_writing(tab)
+    for before, now in itertools.pairwise(rolling.snapshots):
+        old, own = (partners(snapshot.network.links, ticker) for snapshot in (before, now))
+        tab.get_by_label("Step forward").click()
+        assert (
+            tab.locator(".partners")
+            .text_content()
+            .endswith(
+                f"window to {before.end:%Y-%m-%d}: {len(own - old)} new, {len(old - own)} lost."
+            )
+        )
+        assert set(tab.locator(".list button:has(.badge) b").all_text_contents()) == own - old
+        lost = {stock: "lost" if stock in now.network.tickers else "left" for stock in old - own}
+        assert listed(tab, "Lost partners") == lost
+        written = tab.evaluate(f"{NEXT_FRAMES}.then(() => written.splice(0))")
+        assert {each["text"] for each in written if each["colour"] == "#0a7350"} == own - old
+        seen |= {*lost.values(), *(["new"] if own - old else [])}
+    assert seen == {"new", "lost", "left"}
+
+
+def test_year_marks_stand_between_the_windows_of_their_new_year_and_never_touch(show):
+    prices = history().prices.iloc[:, 3:9].set_axis(pd.date_range("2000", periods=300, freq="ME"))
+    rolling = rolling_networks(load_history(prices=prices, jumps="keep"), span=36, step=24)
+    tab = show(explore_through_time(rolling), "phone")
+    tab.evaluate(NEXT_FRAMES)
+    lefts = "all => all.map(each => each.getBoundingClientRect().left)"
+    bars, marks = (tab.locator(f".{kind} > span").evaluate_all(lefts) for kind in ("bars", "marks"))
+    years = pd.date_range(rolling.dates[0], rolling.dates[-1], freq="YS")
+    assert tab.locator(".marks > span").all_text_contents() == list(years.strftime("%Y"))
+    expected = np.interp(years.to_julian_date(), rolling.dates.to_julian_date(), bars)
+    assert marks == pytest.approx(expected, abs=1)
+    boxes = [label.bounding_box() for label in tab.locator(".marks span span:visible").all()]
+    assert len(boxes) > 3
+    assert all(a["x"] + a["width"] + 4 < b["x"] for a, b in itertools.pairwise(boxes))
+
+
+@pytest.mark.parametrize("kind", ["network", "tested", "time"])
+def test_the_step_buttons_go_one_stop_and_not_past_an_end(show, kind):
+    tab = show(explorer(kind), "phone")
+    slider, stops = tab.get_by_role("slider"), []
+    slider.fill("1")
+    for way in ("back", "back", "forward", "forward"):
+        tab.get_by_label(f"Step {way}").tap(force=True)
+        stops.append(slider.get_attribute("aria-valuetext"))
+    assert stops == [explorer(kind).data["labels"][stop] for stop in (0, 0, 1, 2)]
+
+
+def test_a_slow_click_in_the_list_works_during_play_which_runs_on_to_the_end(show, rolling):
+    tab = show(explorer("time"))
+    tab.clock.install(time=0)
+    tab.clock.pause_at(100)
     tab.get_by_role("button", name="Play").click()
-    tab.locator(".stop", has_text=f"{rolling.dates[-1]:%Y-%m-%d}").wait_for()
+    for _ in range(3):
+        tab.clock.run_for(2000)
+        row = tab.locator(".list button").last
+        ticker = row.locator("b").text_content()
+        row.hover()
+        tab.mouse.down()
+        tab.clock.run_for(2000)
+        tab.mouse.up()
+        assert tab.locator(".heading b").text_content() == ticker
+    assert tab.locator(".play").text_content() == "Pause"
+    tab.clock.run_for(20_000)
+    assert tab.locator(".stop").text_content().endswith(f"{rolling.dates[-1]:%Y-%m-%d}")
     assert tab.locator(".play").text_content() == "Play"
 
 
-def test_neighbours_of_every_stock(show, explorers):
-    tab = show(explorers["map"])
+def test_neighbours_of_every_stock(show):
+    tab = show(explorer("map"))
     for ticker in EMBEDDING.vectors.index:
         tab.get_by_label("Neighbours of").fill(ticker)
         assert_lists_answers(tab, "Nearest to", EMBEDDING.similar(ticker))
 
 
-def test_analogies(show, explorers):
-    tab = show(explorers["map"])
+def test_analogies(show):
+    tab = show(explorer("map"))
     tab.get_by_role("button", name="is to what?").click()
     assert_lists_answers(tab, "Best answers", EMBEDDING.analogy("a", "A", "$A$"))
     boxes = tab.locator(".analogy input").all()
@@ -264,8 +324,19 @@ def test_analogies(show, explorers):
     assert "needs three stocks" in tab.get_by_role("status").text_content()
 
 
-def test_a_tap_on_the_map_chooses_the_stock_that_the_library_puts_there(show, explorers):
-    tab = show(explorers["map"], "phone")
+def test_an_analogy_is_offered_unasked_and_enter_brings_the_neighbours_back(show):
+    tab = show(explore_embedding(EMBEDDING, query="S07"))
+    asked = [box.input_value() for box in tab.locator(".analogy input").all()]
+    assert asked[0] == "S07" and len(set(asked)) == 3
+    tab.get_by_label("as c").press("Enter")
+    assert_lists_answers(tab, "Best answers", EMBEDDING.analogy(*asked))
+    tab.get_by_label("Neighbours of").press("Enter")
+    assert_lists_answers(tab, "Nearest to", EMBEDDING.similar("S07"))
+    assert show(map_of(dict.fromkeys("ABC"))).locator(".analogy").count() == 0
+
+
+def test_a_tap_on_the_map_chooses_the_stock_that_the_library_puts_there(show):
+    tab = show(explorer("map"), "phone")
     points = EMBEDDING.project(2).points
     points -= (points.max() + points.min()) / 2
     size = tab.locator("canvas").bounding_box()["width"]
@@ -277,8 +348,8 @@ def test_a_tap_on_the_map_chooses_the_stock_that_the_library_puts_there(show, ex
         assert tab.locator(".heading b").text_content() == ticker
 
 
-def test_the_map_turns_and_zooms_by_key_mouse_and_finger(show, explorers):
-    tab = show(explorers["map"], "phone")
+def test_the_map_turns_and_zooms_by_key_mouse_and_finger(show):
+    tab = show(explorer("map"), "phone")
     canvas, seen = tab.locator("canvas"), [picture(tab)]
     tab.get_by_label("3-D").check()
     seen.append(picture(tab))
@@ -298,9 +369,9 @@ def test_the_map_turns_and_zooms_by_key_mouse_and_finger(show, explorers):
     assert picture(tab) == seen[1]
 
 
-@pytest.mark.parametrize("name", ["network", "time", "map"])
-def test_each_view_fits_follows_the_theme_and_prints_its_still(show, explorers, name, view):
-    tab = show(explorers[name], view)
+@pytest.mark.parametrize("name", KINDS)
+def test_each_view_fits_follows_the_theme_and_prints_its_still(show, name, view):
+    tab = show(explorer(name), view)
     assert tab.evaluate(SIDEWAYS) <= 0
     assert tab.locator(".explorer.dark").count() == (view == "dark")
     tab.emulate_media(color_scheme="light" if view == "dark" else "dark")
@@ -311,17 +382,55 @@ def test_each_view_fits_follows_the_theme_and_prints_its_still(show, explorers, 
     assert not tab.locator("canvas").is_visible()
 
 
-def test_full_screen_and_back(show, explorers):
-    tab = show(explorers["network"])
-    for state in ("document.fullscreenElement", "!document.fullscreenElement"):
-        tab.get_by_text("Full screen").click()
-        tab.wait_for_function(state)
-    assert tab.locator("canvas").is_visible()
+@pytest.mark.parametrize("kind", KINDS)
+def test_full_screen_on_a_sideways_phone_shows_the_whole_picture_and_the_way_out(show, kind):
+    tab = show(explorer(kind), "phone")
+    tab.set_viewport_size({"width": 844, "height": 390})
+    tab.get_by_role("button", name="Full screen").tap()
+    leave = tab.get_by_role("button", name="Leave full screen")
+    for control in (tab.locator(".finder").first, leave):
+        control.scroll_into_view_if_needed()
+        box = tab.locator("canvas").bounding_box()
+        assert 0 <= box["y"] < 20 and 370 < box["y"] + box["height"] <= 390
+        assert 0 <= box["x"] < box["x"] + box["width"] <= control.bounding_box()["x"]
+    leave.tap()
+    tab.get_by_role("button", name="Full screen", exact=True).wait_for()
+    assert tab.evaluate("document.fullscreenElement") is None
 
 
-def test_several_on_a_page_keep_apart(visit, explorers, tmp_path):
+def test_no_two_labels_of_a_ring_with_19_sectors_collide(show):
+    sizes = [40, 30, 22, 16, 12, 10, 8, 7, 6, 5, 4, 3, 3, 2, 2, 1, 1, 1, 1]
+    returns = market(sum(sizes))[0]
+    labels = np.repeat(
+        [f"{letter}industry and Services" for letter in "ABCDEFGHIJKLMNOPQRS"], sizes
+    )
+    ring = explore_network(lasso_path(returns, [0.2]), pd.Series(labels, returns.columns))
+    assert len(set(ring.data["stocks"]["colours"])) == 19
+    tab = show(ring)
+    assert tab.locator(".legend li").count() == 19
+    note_writing(tab)
+    for width, stock in itertools.product((1280, 390), ("S50", "")):
+        tab.set_viewport_size({"width": width, "height": 800})
+        tab.evaluate(f"{NEXT_FRAMES}.then(() => written.splice(0))")
+        tab.get_by_label("Find a stock").fill(stock)
+        written = tab.evaluate(f"{NEXT_FRAMES}.then(() => written.splice(0))")
+        corners = np.array([each["corners"] for each in written if each["text"].strip()])
+        middles = corners.mean(axis=1, keepdims=True)
+        # The letters of one word, bent round the ring, just touch.
+        outlines = [Outline([*box, box[0]]) for box in middles + 0.85 * (corners - middles)]
+        assert len(outlines) > 30
+        assert not any(a.intersects_path(b) for a, b in itertools.combinations(outlines, 2))
+
+
+def test_sectors_past_the_palette_share_one_entry_of_the_legend(show):
+    sectors = pd.Series({f"S{k}": f"Sector {k}" for k in range(len(style.SECTORS) + 3)})
+    entries = show(map_of(sectors, sectors)).locator(".legend li").all_text_contents()
+    assert len(entries) == len(style.SECTORS) + 1 and entries[-1] == "Others"
+
+
+def test_several_on_a_page_keep_apart(visit, tmp_path):
     page = tmp_path / "all.html"
-    fragments = [explorer._repr_html_() for explorer in [*explorers.values()] * 2]
+    fragments = [explorer(kind)._repr_html_() for kind in ["network", "time", "map"] * 2]
     page.write_text(f"<!DOCTYPE html><meta charset=utf-8>{''.join(fragments)}", encoding="utf-8")
     views = visit(page).locator(".explorer").all()
     before = [picture(view) for view in views]
@@ -336,9 +445,9 @@ def test_several_on_a_page_keep_apart(visit, explorers, tmp_path):
 def test_2000_stocks_draw_part_of_the_links_and_count_them_all(show):
     returns = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 2000))).add_prefix("S")
     path = lasso_path(returns, [0.25])
-    explorer, links = explore_network(path), path.network(0.25).links
-    assert len(explorer.to_html()) < 5_000_000
-    tab = show(explorer)
+    large, links = explore_network(path), path.network(0.25).links
+    assert len(large.to_html()) < 5_000_000
+    tab = show(large)
     tab.get_by_role("slider").press("Home")
     assert tab.locator(".counts").text_content() == counts_of("λ = 0.25", links)
     assert "The ring shows the 12,000 largest" in tab.locator(".readout").text_content()
@@ -355,34 +464,36 @@ def test_the_books_explorers_work_and_are_small(site, visit, stem):
         if "left the chapter out" in notices or "The explorer needs" in notices:
             pytest.skip("this build has no such explorer, and its page says why")
     tab = visit(page)
-    explorer = tab.locator(".explorer")
-    n_stocks = explorer.locator("datalist option").count()
+    view = tab.locator(".explorer")
+    tickers = json.loads(html.select_one(".stocknet-explorer script").text)["stocks"]["tickers"]
+    n_stocks = len(tickers)
     assert (
         len(str(html.select_one(".stocknet-explorer")).encode())
         < 3e6 * max(1, n_stocks / 500) ** 0.5
     )
-    before = picture(explorer)
-    ticker = explorer.locator("datalist option").nth(n_stocks // 2).get_attribute("value")
-    explorer.locator("input[type=text]").first.fill(ticker)
-    assert explorer.locator(".heading b").text_content() == ticker
-    assert picture(explorer) != before
+    before, ticker = picture(view), tickers[n_stocks // 2]
+    view.locator("input[type=text]").first.fill(ticker)
+    assert view.locator(".heading b").text_content() == ticker
+    assert picture(view) != before
+    tab.wait_for_url("**/*.stock=*")
+    link = tab.url
+    tab.goto("about:blank")
+    tab.goto(link)
+    assert view.locator(".heading b").text_content() == ticker
+    tab.wait_for_function(AT_THE_TOP, arg=view.element_handle())
     # The PDF and the slides are cut from the page without its scripts.
     for static in (read_article(page), read_page(page.with_suffix(".slides.html"))):
         assert static.select_one(".stocknet-explorer img")["src"].startswith("data:image/webp")
 
 
 def test_the_explorer_of_tested_links_counts_each_pair_once_at_each_rate(show):
-    tested = significant_links(RETURNS, 0.5)
-    links, ticker = tested.links, tested.links["target"][0]
-    explorer = explore_links(tested, SECTORS, query=ticker)
-    tab = show(explorer)
+    links, ticker = result("tested").links, result("tested").links["target"][0]
+    tab = show(explore_links(result("tested"), SECTORS, query=ticker))
     own = links[(links["source"] == ticker) | (links["target"] == ticker)]
-    partners = own["source"].where(own["source"] != ticker, own["target"])
+    others = own["source"].where(own["source"] != ticker, own["target"])
     shown = {name: float(size) for name, size in listed(tab, "Partial").items()}
-    assert shown == pytest.approx(
-        dict(zip(partners, own["partial_correlation"], strict=True)), 0.01
-    )
-    for stop, label in enumerate(explorer.data["labels"]):
+    assert shown == pytest.approx(dict(zip(others, own["partial_correlation"], strict=True)), 0.01)
+    for stop, label in enumerate(explorer("tested").data["labels"]):
         tab.locator("[type=range]").fill(str(stop))
         passing = len(significant_links(RETURNS, float(label[:-1]) / 100).links)
         assert tab.locator(".total").text_content().split()[0] == str(passing)

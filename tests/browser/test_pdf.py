@@ -1,13 +1,13 @@
 """The two PDFs beside the built site, and a page made to be hard to print."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from matplotlib.image import imsave
 from pypdf import PdfReader
 
-from stocknet_utils.common.errors import InputError
 from stocknet_utils.publishing.render import pdf
 
 
@@ -59,11 +59,7 @@ def rows(name, count, columns=1):
     return f"<table><tr>{'</tr><tr>'.join(cells)}</tr></table>"
 
 
-def test_figures_and_tables_are_fitted_to_the_sheet(tmp_path):
-    try:
-        chromium = pdf.find_chromium()
-    except InputError as error:
-        pytest.skip(str(error))
+def test_figures_and_tables_are_fitted_to_the_sheet(chromium, tmp_path):
     imsave(tmp_path / "figure.png", [[0, 1]])
     figure = '<figure><img src="figure.png" style="height: 500px"></figure>'
     long_title = " ".join(["A title that wraps"] * 6)
@@ -82,7 +78,8 @@ def test_figures_and_tables_are_fitted_to_the_sheet(tmp_path):
     style = Path(pdf.__file__).with_name("templates").joinpath("paper.css").read_text()
     page = tmp_path / "page.html"
     page.write_text(f"<!DOCTYPE html><style>body {{ margin: 0 }} {style}</style>{body}")
-    pdf.print_pages({page: tmp_path / "page.pdf"}, chromium)
+    with ThreadPoolExecutor() as pool:  # this thread may hold the other tests' Playwright
+        pool.submit(pdf.print_pages, {page: tmp_path / "page.pdf"}, chromium).result()
 
     reader = PdfReader(tmp_path / "page.pdf")
     texts = [sheet.extract_text() for sheet in reader.pages]
