@@ -70,6 +70,7 @@ from .link_trials import mean_correlation as mean_correlation
 from .link_trials import passing_by_luck as passing_by_luck
 from .link_trials import planted_trials as planted_trials
 from .needs import or_needs as or_needs
+from .no_links import beside_no_links as beside_no_links
 from .parameters import Parameters as Parameters
 from .prose import against_filters as against_filters
 from .prose import at_least as at_least

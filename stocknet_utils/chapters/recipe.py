@@ -34,6 +34,8 @@ class Recipe:
     scaling : {"paper", "standard"}
     published_model : bool
         Whether these are paper 1's market, series and scaling, at whatever penalty.
+    prices : DataFrame
+        The panel's prices, from which null markets are drawn.
     """
 
     data: pd.DataFrame
@@ -41,7 +43,7 @@ class Recipe:
     scaling: Scaling
     published_model: bool
     _params: Parameters
-    _prices: pd.DataFrame
+    prices: pd.DataFrame
 
     @property
     def series_name(self) -> str:
@@ -113,16 +115,10 @@ class Recipe:
 
         Its `network` has as many links as `default_network` has here.
         """
-        return self._on(null_prices(self._prices, "shuffled", seed=seed))
-
-    def market_only(self, *, seed: int = 0) -> "Recipe":
-        """As `shuffled`, on a market whose stocks share the market factor and nothing else."""
-        return self._on(null_prices(self._prices, "market", seed=seed))
-
-    def _on(self, prices: pd.DataFrame) -> "Recipe":
+        prices = null_prices(self.prices, "shuffled", seed=seed)
         data = prices if self.series == "levels" else log_returns(prices)
         params = Parameters.from_values({"links": self.default_network.n_links})
-        return replace(self, data=data, published_model=False, _params=params, _prices=prices)
+        return replace(self, data=data, published_model=False, _params=params, prices=prices)
 
     @property
     def _has_least_squares(self) -> bool:

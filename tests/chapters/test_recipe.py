@@ -1,9 +1,11 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import stocknet_utils as sn
+from stocknet_utils.chapters.no_links import NoLinks, beside_no_links
 from stocknet_utils.chapters.parameters import Parameters
 from stocknet_utils.chapters.recipe import lasso_recipe
 
@@ -84,14 +86,18 @@ def test_shuffling_keeps_each_stocks_returns_and_repeats(panel):
     assert not shuffled.equals(recipe.shuffled(seed=4).data)
 
 
-def test_the_market_only_recipe_keeps_the_common_move_and_loses_the_sectors():
-    panel = sn.load(last_rows=253)
-    recipe = lasso_recipe(panel)
-    null = recipe.market_only(seed=3)
-    sectors = panel.sectors.to_numpy()
-    pairs = ~np.eye(len(sectors), dtype=bool)
-    alike = (sectors[:, None] == sectors) & pairs
-    real, drawn = recipe.correlations.to_numpy(), null.correlations.to_numpy()
-    assert drawn[pairs].mean() == pytest.approx(real[pairs].mean(), abs=0.05)
-    assert drawn[alike].mean() - drawn[pairs].mean() < (real[alike].mean() - real[pairs].mean()) / 3
-    assert null.network.n_links == recipe.default_network.n_links
+def test_a_statistic_beside_no_links_is_the_median_of_the_draws():
+    recipe = lasso_recipe(market(40), Parameters(links=5, series="levels", scaling="paper"))
+    found = beside_no_links(recipe, "MST overlap")
+    assert found.real == sn.mst_overlap(recipe.default_network, recipe.correlations).share
+    others = (recipe.shuffled(seed=seed) for seed in range(40))
+    shares = [sn.mst_overlap(null.network, null.correlations).share for null in others]
+    assert found.shuffled == pytest.approx(np.median(shares), abs=0.04)
+    _, lowest, highest = found.table.loc["Market-only"]
+    assert lowest < highest and found.hardest >= found.shuffled
+
+
+@pytest.mark.parametrize(("real", "words"), [(0.6, "typically"), (0.7, "Some"), (0.9, "tops")])
+def test_the_verdict_follows_the_medians_and_the_highest_draw(real, words):
+    table = pd.DataFrame({"Share": [real, 0.4, 0.6], "Highest": [np.nan, 0.8, 0.65]})
+    assert words in NoLinks(table, links=10, draws=20).verdict

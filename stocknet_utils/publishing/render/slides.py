@@ -76,9 +76,12 @@ def write_deck(notebook: NotebookNode, page: Path, book_title: str) -> None:
         box = boxes.get(f"cell-{place}") or boxes.get(f"tag_cell-{place}")
         if box is None or tagged(cell, "no-slide"):
             continue
-        own = list(_slides_of(cell, box, page))
-        if own and slides and tagged(cell, "same-slide") and not own[0].caption:
-            slides[-1].blocks += own.pop(0).blocks
+        own: list[_Slide] = []
+        for slide in _slides_of(cell, box, page):
+            if tagged(cell, "same-slide") and not slide.number and (own or slides):
+                (own or slides)[-1].blocks += slide.blocks
+            else:
+                own.append(slide)
         _name(own, cell, box.find_previous(["h1", "h2", "h3"]) or title)
         slides += [slide for slide in own if slide.blocks or slide.picture or slide.lead]
     write_template(
