@@ -12,6 +12,13 @@ function shrink(body, least) {
   }
 }
 
+// Whether the text beneath a figure leaves its labels too small.
+function squeezed(body) {
+  const picture = body.querySelector("figure:not(:last-child) > svg");
+  if (!picture) return false;
+  return (picture.dataset.smallest * picture.clientHeight) / picture.viewBox.baseVal.height < 15;
+}
+
 function drop(piece) {
   const holder = piece.closest(".slide-body > *");
   piece.remove();
@@ -21,8 +28,12 @@ function drop(piece) {
 function fit(slide) {
   const body = slide.querySelector(".slide-body");
   shrink(body, LEGIBLE);
+  if (tooWide(body)) {
+    body.classList.add("wrapped");
+    shrink(body, LEGIBLE);
+  }
   const pieces = [...body.querySelectorAll(PIECES)];
-  if (tooTall(body) && pieces.length > 1) {
+  if ((tooTall(body) || squeezed(body)) && pieces.length > 1) {
     const next = slide.cloneNode(true);
     const half = Math.ceil(pieces.length / 2);
     pieces.slice(half).forEach(drop);

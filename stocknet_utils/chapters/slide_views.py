@@ -100,6 +100,8 @@ def _cut(figure: Figure) -> list[list[list[int]]]:
 
 
 def _move_long_legend(figure: Figure) -> None:
+    if any(axes.texts and not axes.axison and axes.get_aspect() == "auto" for axes in figure.axes):
+        return  # a diagram of words needs all its width
     beneath = [*figure.legends, *(axes.get_legend() for axes in figure.axes if not axes.axison)]
     for legend in beneath:
         if legend and len(labels := [t.get_text() for t in legend.get_texts()]) >= _LONG_LEGEND:

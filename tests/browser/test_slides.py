@@ -1,6 +1,8 @@
 """The decks of a built book at 1280 by 720: whole, legible, and with all that the class needs."""
 
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -8,6 +10,16 @@ from stocknet_utils.publishing.render.markup import read_page
 
 pytestmark = pytest.mark.slow
 
+TEACHING = Path(__file__).parents[2] / "book/guide/teaching.md"
+# What the class's plan names in words: the chapter, the plan's words, and those of the slide.
+IN_WORDS = [
+    (3, "Slides on the LASSO", "least absolute shrinkage"),
+    (3, "on arrows", "Draw an arrow"),
+    (3, "In the explorer", "Open the explorer"),
+    (7, "Balanced triangles", "A triangle is balanced"),
+    (7, "the paper's count beside ours", "Balanced 3-cliques 455"),
+    (11, "null models", "null model"),
+]
 SMALLEST_TEXT, SMALLEST_LABEL = 17, 14  # pixels; a slide's usual text has 34
 MEASURES = """() => Reveal.getSlides().map((slide, number) => {
     Reveal.slide(number);
@@ -38,6 +50,26 @@ def faulty_slides(tab):
 
 def test_every_slide_is_whole_and_legible(site, visit, deck_name):
     assert faulty_slides(visit(site / deck_name)) == []
+
+
+def test_all_that_the_90_minute_class_names_is_on_a_slide(site):
+    plan = TEACHING.read_text("utf-8").split("## A 90-minute class")[1].split("\n## ")[0]
+    paths = {int(path.name[:2]): path for path in site.glob("notebooks/[0-9]*.slides.html")}
+    if not {2, 3, 7, 11} <= set(paths) or "ASX 200" not in paths[7].read_text("utf-8"):
+        pytest.skip("the class needs the book on the papers' data: make papers")
+    wanted = [(chapter, words) for chapter, named, words in IN_WORDS if named in plan]
+    assert len(wanted) == len(IN_WORDS)
+    wanted += [
+        (int(n), f"{name}.") for name, n in re.findall(r"((?:Figure|Table) (\d+)\.\d+)", plan)
+    ]
+    exercises = re.findall(r"^\|.*?\| \[?(\d+).*(Exercise \d)", plan, re.M)
+    assert exercises and len(wanted) > len(IN_WORDS)
+    wanted += [(int(chapter), f"{name} (") for chapter, name in exercises]
+    decks = {chapter: read_page(paths[chapter]) for chapter in dict(wanted)}
+    texts = {chapter: " ".join(deck.get_text().split()) for chapter, deck in decks.items()}
+    assert [(chapter, words) for chapter, words in wanted if words not in texts[chapter]] == []
+    first = next(each for each in decks[11].select("figure") if "Figure 11.1." in each.get_text())
+    assert first.select("rect"), "its titles give the answer away"
 
 
 def test_a_long_table_runs_on_and_small_print_is_caught(site, visit, tmp_path):

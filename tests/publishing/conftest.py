@@ -65,7 +65,7 @@ CHAPTER = [
     code("chapter.on_papers_data = True", "remove-input"),
     code("chapter.score({'links': 1130})\nchapter.needs('It needs labels.')", "remove-input"),
     text("## Exercises"),
-    text("**Exercise 1 (by hand).** Store a third in `answer_1`.", "exercise"),
+    text("**Exercise 1 (by hand).** Store a third in `answer_1`. See Figure 1.1.", "exercise"),
     text("Divide the numerator.", "solution"),
     code("parts = 3\nanswer_1 = 1 / parts\nanswer_1", "solution"),
     code("chapter.check(answer_1, 2 / 6)", "self-check"),

@@ -112,6 +112,7 @@ def test_a_deck_has_what_the_tags_choose_and_no_solution(built):
     assert len(table.select("tbody tr")) == 3
     assert "Who is in it" not in read_page(built / f"{MODEL}.html").get_text()
     assert exercise.h2.get_text() == "Exercise 1 (by hand)" and "a third" in exercise.get_text()
+    assert exercise.image["href"] == figure.image["href"]
     assert "numerator" not in deck.get_text()
 
 

@@ -39,13 +39,15 @@ def plot_growth(examples: pd.DataFrame, band: pd.DataFrame, returns: pd.DataFram
     low, high = band.to_numpy().T
     top.fill_between(band.index, low, high, color=style.FAINT, lw=0, label="Middle 80% of stocks")
     reach = 1.1 * returns.abs().to_numpy().max()
+    ticks = np.array(MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(0, reach))
+    tick = ticks[ticks <= reach].max()  # a strip on a slide has room for only two
     # Pictures rather than paths, so that the PDF holds no copy of the prices.
     for ticker, strip, colour in zip(examples, strips, style.SERIES, strict=False):
         name = style.literal(ticker, width=16)
         top.plot(examples[ticker], color=colour, lw=1.4, label=name, rasterized=True)
         strip.plot(returns[ticker], color=colour, lw=0.8, rasterized=True)
         strip.set(ylim=(-reach, reach), ylabel=style.literal(ticker, width=8))
-        strip.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], symmetric=True))
+        strip.set_yticks([-tick, tick])
         strip.yaxis.set_major_formatter(style.percent)
     top.set(title="Prices", ylabel="Price, first row = 100")
     if max(high.max(), examples.max().max()) > 8 * min(low.min(), examples.min().min()):

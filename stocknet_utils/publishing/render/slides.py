@@ -83,6 +83,8 @@ def write_deck(notebook: NotebookNode, page: Path, book_title: str) -> None:
             else:
                 own.append(slide)
         _name(own, cell, box.find_previous(["h1", "h2", "h3"]) or title)
+        if own and tagged(cell, "exercise"):
+            _repeat_figure(own[0], cell.source, slides)
         slides += [slide for slide in own if slide.blocks or slide.picture or slide.lead]
     write_template(
         "deck.html",
@@ -137,6 +139,14 @@ def _figure_slides(figure: Tag, details: Any, page: Path, untitled: bool) -> Ite
             picture |= {"size": views["size"], "smallest": views["smallest"]}
             picture["covers"] = views["titles"] if covered else []
             yield _Slide([], picture, number, "" if covered else caption)
+
+
+def _repeat_figure(exercise: _Slide, text: str, earlier: list[_Slide]) -> None:
+    """Show with an exercise the figure that it names, if that fits one slide."""
+    named = {f"{label}." for label in re.findall(r"Figure \d+\.\d+", text)}
+    figures = [slide for slide in earlier if slide.number in named and not slide.blocks]
+    if len(figures) == 1:
+        exercise.picture, exercise.number = figures[0].picture, figures[0].number
 
 
 def _caption(figure: Tag) -> tuple[str, str]:
