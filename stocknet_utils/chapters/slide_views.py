@@ -100,7 +100,8 @@ def _cut(figure: Figure) -> list[list[list[int]]]:
 
 
 def _move_long_legend(figure: Figure) -> None:
-    if any(axes.texts and not axes.axison and axes.get_aspect() == "auto" for axes in figure.axes):
+    bare = (axes for axes in figure.axes if not axes.axison and axes.name != "3d")
+    if any(axes.texts and axes.get_aspect() == "auto" for axes in bare):
         return  # a diagram of words needs all its width
     beneath = [*figure.legends, *(axes.get_legend() for axes in figure.axes if not axes.axison)]
     for legend in beneath:

@@ -112,7 +112,7 @@ def _frame(axes: Any, view: Projection, title: str) -> None:
         axis.set_major_locator(MaxNLocator(3))
         axis.set_pane_color("#fafbfc")
         axis.line.set_color(style.MUTED)
-    axes.tick_params(labelsize=7, pad=-2)
+    axes.tick_params(labelsize=8, pad=-2)
 
 
 def _name_points(axes: Any, points: pd.DataFrame, query: str) -> None:
