@@ -47,12 +47,16 @@ sphinx:
     - sphinx.ext.githubpages
     - sphinx.ext.napoleon
   local_extensions:
+    glossary_links: book/_ext
     offline_theme: book/_ext
+    passage_index: book/_ext
   config:
     autodoc_member_order: bysource
     autodoc_typehints: none
     autosummary_generate: false
     bibtex_reference_style: author_year
+    # Terms of the glossary that the text also uses in another sense, and so never links.
+    glossary_everyday_words: [Factor, Lead, Network, Overlap, Panel, Strength]
     html_context: {default_mode: auto}
     html_copy_source: false  # each chapter links to its own downloads
     html_css_files: [content.css, site.css]

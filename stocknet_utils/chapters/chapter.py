@@ -187,6 +187,7 @@ class Chapter:
                 "stocknet": {
                     "kind": "figure",
                     "name": name,
+                    "file": f"{name}.pdf",
                     "label": label,
                     "caption": caption,
                     "alt": alt,
@@ -210,7 +211,8 @@ class Chapter:
             f'<figcaption><p><b class="caption-number">{label}.</b> {as_html(caption)}</p>'
             "</figcaption></figure>"
         )
-        _show("explorer", {"text/html": figure, "text/plain": explorer.alt}, name=name)
+        bundle = {"text/html": figure, "text/plain": explorer.alt}
+        _show("explorer", bundle, name=name, file=f"{name}.html", label=label, caption=caption)
 
     def table(
         self,
@@ -225,7 +227,7 @@ class Chapter:
         self.save(frame, name)
         if len(frame) > rows:
             caption += f" The first {rows} of {len(frame):,} rows."
-        self._show_table(frame.head(rows), name, caption, formats)
+        self._show_table(frame.head(rows), name, caption, formats, file=f"{name}.csv")
 
     def save(self, result: pd.DataFrame | nx.Graph | SignedNetwork, name: str) -> None:
         """Save a table as CSV or a graph as GraphML, where ``results`` names a folder.
@@ -257,7 +259,7 @@ class Chapter:
         self._scores[name] = rows
         self.save(pd.concat(self._scores.values(), ignore_index=True), "scorecard")
         caption = "The paper's figures beside ours."
-        self._show_table(scorecard.for_reading(rows), name, caption, "")
+        self._show_table(scorecard.for_reading(rows), name, caption, "", file="scorecard.csv")
         _show("score", {"text/html": ""}, claims=" ".join(ours))
 
     def check(self, answer: Any, expected: Any, *, tolerance: float = 0.005) -> None:
@@ -299,12 +301,19 @@ class Chapter:
         _show("source", {"text/markdown": text})
 
     def _show_table(
-        self, frame: pd.DataFrame, name: str, caption: str, formats: Mapping[Any, str] | str
+        self,
+        frame: pd.DataFrame,
+        name: str,
+        caption: str,
+        formats: Mapping[Any, str] | str,
+        *,
+        file: str,
     ) -> None:
-        caption = f"{self._label('Table', name)}. {caption}"
-        text = f"{caption}\n{frame.to_string()}"
-        bundle = {"text/html": table_html(frame, caption, formats), "text/plain": text}
-        _show("table", bundle, name=name)
+        label = self._label("Table", name)
+        heading = f"{label}. {caption}"
+        text = f"{heading}\n{frame.to_string()}"
+        bundle = {"text/html": table_html(frame, heading, formats), "text/plain": text}
+        _show("table", bundle, name=name, file=file, label=label, caption=caption)
 
     def _label(self, kind: str, name: str) -> str:
         """Such as "Figure 3.2"; a cell that is run again keeps its number."""

@@ -91,7 +91,12 @@ def _cell(value: Any, spec: str) -> str:
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
-    """Save a table so that a spreadsheet takes no text in it for a formula."""
+    """Save a table as :func:`csv_bytes` gives it."""
+    path.write_bytes(csv_bytes(frame))
+
+
+def csv_bytes(frame: pd.DataFrame) -> bytes:
+    """A table as CSV in which a spreadsheet takes no text for a formula."""
     keep_index = not isinstance(frame.index, pd.RangeIndex)
     safe = frame.rename(index=_no_formula, columns=_no_formula)
     escape = np.frompyfunc(_no_formula, 1, 1)  # unlike map, it leaves a count among shares whole
@@ -99,8 +104,8 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
         lambda column: column if column.dtype.kind != "O" else escape(column.astype(object))
     )
     # The byte-order mark is what makes Excel read UTF-8.
-    ascii_only = (text := safe.to_csv(index=keep_index, lineterminator="\n")).isascii()
-    path.write_text(text, encoding="utf-8" if ascii_only else "utf-8-sig")
+    text = safe.to_csv(index=keep_index, lineterminator="\n")
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
 def _no_formula(value: Any) -> Any:

@@ -17,7 +17,32 @@ root: book/intro
 parts:
   - {caption: One, numbered: 1, chapters: [file: notebooks/01-lasso-model]}
   - {caption: Two, numbered: 1, chapters: [file: notebooks/02-plain, file: notebooks/03-other]}
-  - {caption: Guide, chapters: [file: book/guide/building]}
+  - {caption: Guide, chapters: [file: book/guide/building, file: book/glossary]}
+"""
+GLOSSARY = """# Glossary
+
+```{glossary}
+Company
+  Named in a table.
+
+Lead
+  An everyday word.
+
+Pair
+  Two stocks. [Chapter 1](../notebooks/01-lasso-model.ipynb)
+
+Penalty
+  Named in computed prose.
+
+Small model
+  Named in a title and on a card. [Chapter 2](../notebooks/02-plain.ipynb#the-end)
+
+Sum
+  An addition.
+
+Price
+  In the title of a user's data.
+```
 """
 
 
@@ -39,7 +64,7 @@ CHAPTER = [
         "chapter = Chapter('lasso-model', globals())",
         "hide-input",
     ),
-    text("## The idea\n\nA sum over pairs:\n\n$$\n\\sum_{i<j} \\rho_{ij}\n$$", "slide"),
+    text("## The idea\n\nAdd them up:\n\n$$\n\\sum_{i<j} \\rho_{ij}\n$$", "slide"),
     code(
         "name = chapter.panel.stocks['name'].iloc[0]\n"
         "figure, axes = plt.subplots(figsize=(7, 3))\n"
@@ -64,6 +89,8 @@ CHAPTER = [
     code("chapter.save(chapter.panel.prices.rank(), 'daily')"),
     code("chapter.on_papers_data = True", "remove-input"),
     code("chapter.score({'links': 1130})\nchapter.needs('It needs labels.')", "remove-input"),
+    text("## A pair\n\n`pair`, $pair$ and [a pair](02-plain.ipynb) lead to repairs."),
+    text("Sums run over pairs, and pairs are many.\n\nA **pair** is two stocks."),
     text("## Exercises"),
     text("**Exercise 1 (by hand).** Store a third in `answer_1`. See Figure 1.1.", "exercise"),
     text("Divide the numerator.", "solution"),
@@ -96,6 +123,7 @@ def write_small_book(root):
     (root / "book/references.bib").touch()
     includes = (f"```{{include}} _generated/{name}.md\n```" for name in FRAGMENTS)
     (root / "book/intro.md").write_text("\n\n".join(["# Front", *includes]))
+    (root / "book/glossary.md").write_text(GLOSSARY)
     (root / "book/guide").mkdir()
     includes = (f"```{{include}} ../_generated/{name}.md\n```" for name in ("record", "parameters"))
     (root / "book/guide/building.md").write_text("\n\n".join(["# Building", *includes]))

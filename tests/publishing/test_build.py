@@ -11,6 +11,7 @@ import sys
 import time
 import zipfile
 
+import pandas as pd
 import psutil
 import pytest
 from typer.testing import CliRunner
@@ -81,6 +82,7 @@ def test_a_page_has_figures_folded_solutions_and_text_as_text(built):
     assert [math.get_text().strip() for math in page.select(".math")] == [
         "a<b",
         r"\sum_{i<j} \rho_{ij}",
+        "pair",
     ]
     solution = page.select_one(".exercise + details.solution:not([open])").get_text()
     assert "0.333" in solution and "Right" in solution
@@ -93,8 +95,11 @@ def test_a_page_has_figures_folded_solutions_and_text_as_text(built):
 def test_the_front_page_shows_the_figure_and_the_findings(built):
     page = read_page(built / "_build/html/book/intro.html")
     assert (built / "_build/html/book" / page.select_one("figure.hero img")["src"]).exists()
-    assert page.select_one(".findings li").get_text().strip() == f"A small model {NAME} leads."
-    assert "We recomputed 1 published figure" in page.get_text()
+    assert (
+        page.select_one(".findings li").get_text().strip()
+        == f"Chapter 1: A small model {NAME} leads."
+    )
+    assert "We recomputed 1 published figure: 1 agrees with" in page.get_text()
 
 
 def test_a_deck_has_what_the_tags_choose_and_no_solution(built):
@@ -307,6 +312,42 @@ def test_what_is_damaged_is_made_again(copy, pattern):
     assert stocks.read_bytes() == before
     assert (copy / "_build/results/mine.csv").read_text() == "mine"
     assert not list(copy.glob("_build/html/**/*.edited.*"))
+
+
+def test_a_zip_has_an_index_from_numbers_to_files(built):
+    with zipfile.ZipFile(built / "_build/html/downloads/01-lasso-model-results.zip") as archive:
+        index = pd.read_csv(archive.open("lasso-model-index.csv"), index_col="number")
+        assert {*index["file"], "lasso-model-index.csv"} == set(archive.namelist())
+    assert index.loc["Figure 1.1"].tolist() == ["lasso-model/network.pdf", f"About {NAME}."]
+    assert index.at["Table 1.1", "file"] == "lasso-model/stocks.csv"
+    assert index.at["Table 1.2", "file"] == "lasso-model/scorecard.csv"
+
+
+def test_the_glossary_links_a_first_use_in_the_authors_prose_and_nothing_else(built):
+    page = read_page(built / f"{MODEL}.html")
+    links = {link.get_text(): link for link in page.select("a.glossary-term")}
+    assert sorted(link.get_text() for link in page.select("a.glossary-term")) == ["Sums", "pairs"]
+    assert links["pairs"]["href"] == "../book/glossary.html#term-Pair"
+    assert links["pairs"]["title"] == "Two stocks."
+    assert links["pairs"].parent.get_text() == "Sums run over pairs, and pairs are many."
+    assert "Company T1" in page.get_text()
+    front = read_page(built / "_build/html/book/intro.html")
+    assert "my prices" in front.get_text() and not front.select("a.glossary-term")
+    assert not read_page(built / f"{MODEL}.slides.html").select("a.glossary-term")
+
+    back = read_page(built / "_build/html/book/glossary.html").select("dd a")
+    assert [link["href"].partition("#")[2] for link in back] == ["term-Pair", "the-end"]
+    assert page.find(id="term-Pair").get_text() == "A pair is two stocks."
+
+
+def test_the_search_index_holds_what_a_reader_sees(built):
+    script = (built / "_build/html/searchindex.js").read_text()
+    pages = json.loads(script[script.index("[") : script.rindex(";")])
+    model = json.dumps(next(page for page in pages if page["title"] == "1. A small model"))
+    for seen in (f"About {NAME}.", "The penalty is 0.3", "Table 1.1. Names.", "chapter.table("):
+        assert seen in model
+    for folded in ("plt.subplots", "chapter.say", "numerator", "parts = 3"):
+        assert folded not in model
 
 
 def test_a_table_with_a_row_for_each_date_stays_off_the_site(built):

@@ -13,15 +13,21 @@ from nbformat import NotebookNode
 from stocknet_utils.chapters.outputs import plain
 from stocknet_utils.chapters.parameters import SHARED_PARAMETERS, Parameters
 from stocknet_utils.chapters.scorecard import for_reading
+from stocknet_utils.common.wording import counted
 from stocknet_utils.publishing.cells import mark, outputs_of_kind, title
-from stocknet_utils.publishing.render.pages import div, figure_markdown
+from stocknet_utils.publishing.render.pages import div, explorer_id, figure_markdown
 from stocknet_utils.publishing.sources import Notebook, Sources
 
 _HERO_FIGURE = "network"
 _HERO_CHAPTER = "lasso-model"
 _HIGHLIGHTS = ("spurious-links", "lasso-embeddings", "portfolios")
 _EXAMPLE = '<a href="../../report/report.html">See the report on this book\'s data.</a>'
-_VERDICTS = ("agrees", "close", "differs")
+_RULE = "/book/scorecard.md#how-a-verdict-is-reached"
+_VERDICTS = {
+    "agrees": ("agrees", "agree", " with the published value (as a rule, within 5%)"),
+    "close": ("is close", "are close", " (within 15%)"),
+    "differs": ("differs", "differ", ""),
+}
 
 
 def write_fragments(
@@ -38,7 +44,7 @@ def write_fragments(
         "hero": _hero(chapters, stage),
         "highlights": _findings([c for c in chapters if c[0].name in _HIGHLIGHTS]),
         "findings": _findings([c for c in chapters if c[0].name not in _HIGHLIGHTS]),
-        "tally": _tally(scores),
+        "tally": _tally(scores, rule=_RULE),
         "scorecard": _scorecard(scores, chapters),
         "record": _record(record),
         "example": _EXAMPLE if "report" in executed else "",
@@ -64,16 +70,18 @@ def _hero(chapters: Sequence[tuple[Notebook, NotebookNode]], stage: Path) -> str
             if (chapter.name, mark(figure)["name"]) == (_HERO_CHAPTER, _HERO_FIGURE):
                 caption = (
                     "A market as a network. Each dot is a stock. Blue links join stocks that move "
-                    "together, and orange ones stocks that seem to move apart. "
-                    f"[Explore it](/notebooks/{chapter.path.name})."
+                    "together, and orange ones stocks that seem to move apart."
                 )
+                for explorer in list(outputs_of_kind(notebook, "explorer"))[:1]:
+                    place = f"../notebooks/{chapter.stem}.html#{explorer_id(explorer)}"
+                    caption += f' <a href="{place}">Explore it</a>.'
                 return figure_markdown(figure, chapter.stem, stage, caption=caption, style="hero")
     return ""
 
 
 def _findings(chapters: Sequence[tuple[Notebook, NotebookNode]]) -> str:
     items = [
-        f"- [{title(notebook)}](/notebooks/{chapter.path.name}) "
+        f"- [{_numbered(chapter, notebook)}](/notebooks/{chapter.path.name}) "
         + " ".join(mark(headline)["text"].split())
         for chapter, notebook in chapters
         for headline in outputs_of_kind(notebook, "headline")
@@ -81,18 +89,25 @@ def _findings(chapters: Sequence[tuple[Notebook, NotebookNode]]) -> str:
     return div("\n".join(items), "findings") if items else ""
 
 
-def _tally(scores: pd.DataFrame) -> str:
+def _numbered(chapter: Notebook, notebook: NotebookNode) -> str:
+    return (f"Chapter {chapter.number}: " if chapter.number else "") + title(notebook)
+
+
+def _tally(scores: pd.DataFrame, *, rule: str = "") -> str:
+    """How many figures got each verdict, each linked to ``rule`` where that is an address."""
     if scores.empty:
         return (
             "No chapter of this build ran on the papers' own data and settings, so it compares no "
             "figure with theirs. `stocknet build --data papers` does."
         )
-    agree, close, differ = (int((scores["verdict"] == verdict).sum()) for verdict in _VERDICTS)
-    return (
-        f"We recomputed {len(scores)} published figures: {agree} {_badge('agrees', 'agree')} "
-        f"with the published value, {close} are {_badge('close')} and {differ} "
-        f"{_badge('differs', 'differ')}."
-    )
+    parts = []
+    for verdict, (one, several, meaning) in _VERDICTS.items():
+        if count := int((scores["verdict"] == verdict).sum()):
+            badge = _badge(verdict, f"{count} {one if count == 1 else several}")
+            parts.append(f"{f'[{badge}]({rule})' if rule else badge}{meaning}")
+    verdicts = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+    figures = counted(len(scores), "published figure")
+    return f"We recomputed {figures}: {verdicts}."
 
 
 def _scorecard(scores: pd.DataFrame, chapters: Sequence[tuple[Notebook, NotebookNode]]) -> str:
@@ -103,8 +118,7 @@ def _scorecard(scores: pd.DataFrame, chapters: Sequence[tuple[Notebook, Notebook
             shown = for_reading(scores[scores["id"].isin(claims)]).reset_index().map(plain)
             shown["Verdict"] = shown["Verdict"].map(_badge)
             place = f"/notebooks/{chapter.path.name}#{default_slugify(heading)}"
-            number = f"Chapter {chapter.number}: " if chapter.number else ""
-            parts.append(f"**[{number}{title(notebook)}]({place})**")
+            parts.append(f"**[{_numbered(chapter, notebook)}]({place})**")
             table = _table(list(shown.columns), shown.to_numpy(), right=("Paper", "Ours"))
             parts.append(div(table, "scorecard"))
     if not scores.empty:

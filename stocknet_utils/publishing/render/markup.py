@@ -22,8 +22,8 @@ def read_article(path: Path) -> Tag:
     text = text[text.index("<article") : text.rindex("</article>")]  # the rest is slow to parse
     article = BeautifulSoup(text, "html.parser").select("article.bd-article")[0]
     remove(article, "script, .headerlink, .chapter-links, details.hide, .toctree-wrapper")
-    for zoom in article.select("a.image-reference"):
-        zoom.unwrap()
+    for link in article.select("a.image-reference, a.glossary-term"):
+        link.unwrap()
     return article
 
 

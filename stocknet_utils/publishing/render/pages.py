@@ -53,7 +53,7 @@ def figure_markdown(
 ) -> str:
     """A figure with alt text, and a caption in Markdown. Writes its picture."""
     details = mark(output)
-    picture = f"figures/{stem}-{re.sub(r'[^A-Za-z0-9_-]', '-', details['name'])}.png"
+    picture = f"figures/{stem}-{_safe(details['name'])}.png"
     (stage / picture).parent.mkdir(parents=True, exist_ok=True)
     (stage / picture).write_bytes(base64.b64decode(output.data["image/png"]))
     return (
@@ -65,9 +65,18 @@ def figure_markdown(
     )
 
 
+def explorer_id(output: NotebookNode) -> str:
+    """The id of an explorer's figure on its page."""
+    return f"explorer-{_safe(mark(output)['name'])}"
+
+
 def div(markdown: str, style: str) -> str:
     """Markdown inside an element of the CSS class ``style``."""
     return f"{_FENCE}{{div}} {style}\n\n{markdown}\n{_FENCE}"
+
+
+def _safe(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]", "-", name)
 
 
 def _is_shown(output: NotebookNode) -> bool:
@@ -82,6 +91,10 @@ def _for_page(output: NotebookNode, stem: str, stage: Path) -> NotebookNode:
         text = figure_markdown(output, stem, stage, caption=f"{number} {plain(details['caption'])}")
     elif details["kind"] in ("source", "needs"):
         text = div(output.data["text/markdown"], f"output-{details['kind']}")
+    elif details["kind"] == "explorer":
+        with_id = f'<figure id="{explorer_id(output)}"'
+        output.data["text/html"] = output.data["text/html"].replace("<figure", with_id, 1)
+        return output
     else:
         return output
     return new_output("display_data", {"text/markdown": text})

@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -13,11 +12,12 @@ import nbformat
 import yaml
 
 from stocknet_utils.common.errors import BuildError
-from stocknet_utils.publishing.cells import mark, outputs_of_kind, read_notebook
+from stocknet_utils.publishing.cells import read_notebook
+from stocknet_utils.publishing.render.archive import write_archive
 from stocknet_utils.publishing.render.pages import chapter_page, placeholder_page
 from stocknet_utils.publishing.render.pdf import WITH_SOLUTIONS, WITHOUT_SOLUTIONS
 from stocknet_utils.publishing.render.slides import deck_name, has_slides, write_deck
-from stocknet_utils.publishing.sources import Sources, files_under
+from stocknet_utils.publishing.sources import Sources
 
 _JUPYTER_BOOK = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
 
@@ -44,10 +44,7 @@ def stage_pages(
             links = {"Slides": deck_name(stem)} if has_slides(executed[stem]) else {}
             links["Notebook"] = f"../downloads/{file_name}"
             if (results := built / "results" / notebook.name).is_dir():
-                private = {
-                    mark(each)["name"] for each in outputs_of_kind(executed[stem], "private")
-                }
-                _zip(results, downloads / f"{stem}-results.zip", without=private)
+                write_archive(executed[stem], results, downloads / f"{stem}-results.zip")
                 links["Results (zip)"] = f"../downloads/{stem}-results.zip"
             if pdf:
                 links["Book (PDF)"] = f"../downloads/{WITHOUT_SOLUTIONS}"
@@ -77,10 +74,3 @@ def render_site(config: Mapping[str, Any], stage: Path, html: Path) -> None:
     for path in html.glob("downloads/*.ipynb"):
         if has_slides(notebook := read_notebook(path)):
             write_deck(notebook, html / "notebooks" / f"{path.stem}.html", config.get("title", ""))
-
-
-def _zip(folder: Path, path: Path, *, without: set[str]) -> None:
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        for file in files_under(folder):
-            if file.name not in without:
-                archive.write(file, file.relative_to(folder.parent))
