@@ -10,7 +10,7 @@ row counts as the stronger.
 """
 
 import heapq
-from itertools import combinations
+from itertools import combinations, combinations_with_replacement
 
 import networkx as nx
 import numpy as np
@@ -26,7 +26,10 @@ _ROUNDING = 1e-6  # leaves room for correlations computed in single precision
 
 
 def checked_matrix(corr: pd.DataFrame) -> np.ndarray:
-    """The table as an exactly symmetric array, or an error that says what is wrong with it."""
+    """The table as an exactly symmetric array, or an error that says what is wrong with it.
+
+    It may share the table's memory, so it is not to be written to.
+    """
     if corr.columns.has_duplicates:
         repeated = corr.columns[corr.columns.duplicated()][0]
         raise InputError(f"The correlation table holds {repeated} more than once.")
@@ -34,23 +37,33 @@ def checked_matrix(corr: pd.DataFrame) -> np.ndarray:
         matrix = corr.to_numpy(dtype=float, na_value=np.nan)
     except (TypeError, ValueError) as error:
         raise InputError(f"The correlation table must hold numbers only: {error}.") from None
-    missing = (~np.isfinite(matrix)).sum(axis=1)
-    if missing.any():
+    low, high = matrix.min(), matrix.max()
+    if not np.isfinite([low, high]).all():
+        missing = (~np.isfinite(matrix)).sum(axis=1)
         names = listed(corr.index[missing == missing.max()], 10)
         raise InputError(
             f"Correlations are missing for {names}. A constant series has none, nor has one with "
             "too few values: leave such stocks out."
         )
-    if max(matrix.max(), -matrix.min()) > 1 + _ROUNDING or matrix.diagonal().min() < 1 - _ROUNDING:
+    if max(high, -low) > 1 + _ROUNDING or matrix.diagonal().min() < 1 - _ROUNDING:
         raise InputError(
             "Expected correlations, with ones on the diagonal and every entry between -1 and 1. "
             "Covariances and distances will not do."
         )
-    if not np.array_equal(matrix, matrix.T):
+    if not _is_symmetric(matrix):
         if np.abs(matrix - matrix.T).max() > _ROUNDING:
             raise InputError("The correlation table is not symmetric.")
         matrix = np.triu(matrix) + np.triu(matrix, 1).T
-    return np.ascontiguousarray(np.clip(matrix, -1, 1))
+    if max(high, -low) > 1:
+        matrix = np.clip(matrix, -1, 1)
+    return np.ascontiguousarray(matrix.T if matrix.flags.f_contiguous else matrix)
+
+
+def _is_symmetric(matrix: np.ndarray, side: int = 256) -> bool:
+    """Square by square, since a whole column does not fit in the processor's cache."""
+    cuts = [slice(start, start + side) for start in range(0, len(matrix), side)]
+    squares = combinations_with_replacement(cuts, 2)
+    return all(np.array_equal(matrix[one, other], matrix[other, one].T) for one, other in squares)
 
 
 def graph_of(edges: np.ndarray, matrix: np.ndarray, tickers: pd.Index) -> nx.Graph:
@@ -76,14 +89,29 @@ def pairs_or_links(pairs: int | None, links: int | None) -> int | None:
     return links if pairs is None else pairs
 
 
-def ranked_pairs(matrix: np.ndarray, count: int | None = None) -> np.ndarray:
-    """Positions ``(i, j)``, ``i < j``, of the ``count`` strongest pairs (or all), best first."""
+def ranked_pairs(
+    matrix: np.ndarray, count: int | None = None, among: np.ndarray | None = None
+) -> np.ndarray:
+    """Positions ``(i, j)``, ``i < j``, of the ``count`` strongest pairs (or all), best first.
+
+    ``among`` leaves out each pair for which it is false on either side of the diagonal.
+    """
     n = len(matrix)
-    wanted = ~np.tri(n, dtype=bool)
-    if count is not None and 0 < count < n * (n - 1) // 2:
-        wanted &= matrix >= np.partition(matrix[wanted], -count)[-count]
-    order = np.argsort(-matrix[wanted], kind="stable")[:count]
-    return np.column_stack(np.divmod(np.flatnonzero(wanted)[order], n))
+    among = np.ones((n, n), dtype=bool) if among is None else among
+    # Only the pairs above a bar are sorted, and a sample of the rows shows where to set it.
+    stride = 4 + n // 200
+    sample = matrix[::stride][among[::stride] & among.T[::stride]]
+    count = n * n if count is None else count
+    rank = (5 * count // 2 + n) // stride + 1
+    while True:
+        bar = np.partition(sample, -rank)[-rank] if rank < len(sample) else -np.inf
+        i, j = np.divmod(np.flatnonzero((matrix >= bar) & among), n)
+        kept = (i < j) & among[j, i]
+        i, j = i[kept], j[kept]
+        if len(i) >= count or rank >= len(sample):
+            order = np.argsort(-matrix[i, j], kind="stable")[:count]
+            return np.column_stack([i[order], j[order]])
+        rank *= 3
 
 
 def mst(corr: Data, *, absolute: bool = False) -> nx.Graph:
@@ -134,8 +162,8 @@ def mst_edges(matrix: np.ndarray) -> np.ndarray:
     >>> mst_edges(np.array([[1, 0.8, 0.1], [0.8, 1, 0.3], [0.1, 0.3, 1]])).tolist()
     [[0, 1], [1, 2]]
     """
-    # One array type, writable, so that the kernel is compiled once.
-    matrix = np.require(matrix, dtype=float, requirements=["C", "W"])
+    matrix = np.ascontiguousarray(matrix, dtype=float).view()
+    matrix.flags.writeable = False  # one type of array, so that the kernel is compiled once
     if matrix.ndim != 2 or not 0 < len(matrix) == matrix.shape[1] or not np.isfinite(matrix).all():
         raise InputError("A spanning tree needs a square matrix with no missing value.")
     edges = np.empty((len(matrix) - 1, 2), dtype=np.int64)
@@ -282,9 +310,16 @@ def knn_graph(
         rounds = checked_count("k", k, least=0, most=n - 1)
     else:  # k rounds give at least n * k / 2 links
         rounds = -(-2 * checked_count("links", links, least=0, most=n * (n - 1) // 2) // n)
-    np.fill_diagonal(matrix, -np.inf)
-    chosen = np.argsort(-matrix, axis=1, kind="stable")[:, :rounds].ravel()
+    chosen = np.concatenate([_nearest(matrix, stock, rounds) for stock in range(n)])
     chooser, turn = np.repeat(np.arange(n), rounds), np.tile(np.arange(rounds), n)
     codes = np.minimum(chooser, chosen) * n + np.maximum(chooser, chosen)
     codes = pd.unique(codes[np.lexsort((codes, -matrix[chooser, chosen], turn))])[:links]
     return graph_of(np.column_stack(np.divmod(codes, n)), matrix, corr.columns)
+
+
+def _nearest(matrix: np.ndarray, stock: int, count: int) -> np.ndarray:
+    """The others that are most like a stock, best first, with no sort of the rest."""
+    row = matrix[stock]
+    close = np.flatnonzero(row >= np.partition(row, -count - 1)[-count - 1])
+    close = close[close != stock]
+    return close[np.argsort(-row[close], kind="stable")[:count]]

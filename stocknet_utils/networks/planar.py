@@ -4,10 +4,9 @@ Three facts make it fast. The MST is part of the answer, and starting from it ch
 since a link of the tree that comes later in the order joins two parts that nothing else joins yet.
 Whether a link fits can be read from the graph's faces (:mod:`stocknet_utils.networks.faces`).
 And a pair that does not fit now never will, so one failed search rules out, for good and in bulk,
-every pair that it shows to be impossible.
+every pair that it shows to be impossible. Most pairs are ruled out before their turn, and so are
+never sorted.
 """
-
-from itertools import pairwise
 
 import networkx as nx
 import numpy as np
@@ -22,6 +21,8 @@ from stocknet_utils.networks.filtered import (
     planar_size,
     ranked_pairs,
 )
+
+_FIRST_BATCH = 4  # pairs a stock
 
 
 def pmfg(corr: Data) -> nx.Graph:
@@ -55,49 +56,79 @@ def pmfg(corr: Data) -> nx.Graph:
     if n <= 4:
         return graph_of(ranked_pairs(matrix), matrix, corr.columns)
     graph = _PlanarGraph(mst_edges(matrix))
-    refused = graph.refused
-    for batch in np.array_split(ranked_pairs(matrix), n // 2):
-        i, j = batch.T
-        for a, b in batch[~(refused[i, j] | refused[j, i])].tolist():
-            if not (refused[a, b] or refused[b, a]):
+    refused, size, count = graph.refused, planar_size(n), _FIRST_BATCH * n
+    while len(batch := ranked_pairs(matrix, count, graph.open_pairs())):
+        for a, b in zip(*batch.T.tolist(), strict=True):
+            if not (refused[a] >> b & 1 or refused[b] >> a & 1):
                 graph.add_if_planar(a, b)
-        if len(graph.edges) == planar_size(n):
-            break
-    return graph_of(np.array(graph.edges), matrix, corr.columns)
+                if len(graph.edges) == size:
+                    return graph_of(np.array(graph.edges), matrix, corr.columns)
+        count *= 2
+    raise AssertionError("a planar graph with fewer than 3N - 6 links has room for another")
 
 
 class _PlanarGraph:
-    """A spanning tree and the edges added to it. The tree keeps track of the graph's blocks."""
+    """A spanning tree and the edges added to it. The tree keeps track of the graph's blocks.
+
+    A set of vertices is a whole number, with a bit for each.
+    """
 
     def __init__(self, tree: np.ndarray) -> None:
         n = len(tree) + 1
         self.edges = [(a, b) for a, b in tree.tolist()]
-        self.refused = np.zeros((n, n), dtype=bool)  # [a, b] or [b, a]: not worth another look
-        self.refused[tree[:, 0], tree[:, 1]] = True
+        self.refused = [0] * n  # for each vertex, those not worth another look
+        self._all = (1 << n) - 1
         self._faces = Faces(n, self.edges)
         self._parent, self._depth = [0] * n, [0] * n
-        for parent, child in nx.bfs_edges(nx.Graph(self.edges), 0):
+        children = []
+        for a, b in self.edges:  # in Prim's order, so one end is in the tree already
+            parent, child = (a, b) if a == 0 or self._depth[a] else (b, a)
             self._parent[child], self._depth[child] = parent, self._depth[parent] + 1
-        self._parents = np.array(self._parent)
-        self._strides = max(self._depth).bit_length()
-        # The block of the edge from each vertex to its parent, named after its highest such vertex.
-        self._block = np.arange(n)
+            self.refused[a] |= 1 << b
+            children.append(child)
+        # The block of the edge from each vertex to its parent, named after a highest such vertex.
+        self._block, self._members = list(range(n)), [[vertex] for vertex in range(n)]
+        # What a vertex cuts off from that block, itself included; and all that is under a block.
+        self._hanging = [1 << vertex for vertex in range(n)]
+        for child in reversed(children):
+            self._hanging[self._parent[child]] |= self._hanging[child]
+        self._under = self._hanging.copy()
+
+    def open_pairs(self) -> np.ndarray:
+        """A table that is true for each pair that is still worth a look."""
+        n = len(self.refused)
+        packed = b"".join((self._all ^ row).to_bytes(-(-n // 8), "little") for row in self.refused)
+        rows = np.frombuffer(packed, np.uint8).reshape(n, -1)
+        return np.unpackbits(rows, axis=1, count=n, bitorder="little").view(bool)
 
     def add_if_planar(self, a: int, b: int) -> None:
         corners, blocks = self._blocks_between(a, b)
         routes = []
-        for block, (start, end) in zip(blocks, pairwise(corners), strict=True):
-            found = self._faces.route(start, end)
+        for step, block in enumerate(blocks):
+            found = self._faces.route(corners[step], corners[step + 1])
             if not isinstance(found, Route):
                 self._refuse(block, found)
                 return
             routes.append(found)
         self._faces.add_edge(corners, routes)
         self.edges.append((a, b))
+        self.refused[a] |= 1 << b
+        if len(blocks) > 1:
+            self._merge(corners, blocks)
+
+    def _merge(self, corners: list[int], blocks: list[int]) -> None:
+        for step in range(1, len(blocks)):
+            corner, one, other = corners[step], blocks[step - 1], blocks[step]
+            if self._block[corner] in (one, other):
+                self._hanging[corner] &= ~self._under[other if self._block[corner] == one else one]
         highest = min(blocks, key=self._depth.__getitem__)
         for block in blocks:
             if block != highest:
-                self._block[self._block == block] = highest
+                self._under[highest] |= self._under[block]
+                self._members[highest] += self._members[block]
+                for vertex in self._members[block]:
+                    self._block[vertex] = highest
+                self._members[block] = []
 
     def _blocks_between(self, a: int, b: int) -> tuple[list[int], list[int]]:
         """The blocks that every path from a to b crosses, and where it enters and leaves them."""
@@ -105,7 +136,7 @@ class _PlanarGraph:
         blocks: list[int] = []
         far_blocks: list[int] = []
         while a != b:
-            block, far_block = self._block.item(a), self._block.item(b)
+            block, far_block = self._block[a], self._block[b]
             if block == far_block:
                 return corners + far_corners[::-1], [*blocks, block, *far_blocks[::-1]]
             if self._depth[block] >= self._depth[far_block]:
@@ -120,12 +151,14 @@ class _PlanarGraph:
 
     def _refuse(self, block: int, reach: dict[int, set[int]]) -> None:
         """Rule out all that hangs from a vertex with all that hangs from beyond its reach."""
-        # Climb the tree, in doubling strides, to the block's vertex that each one hangs from.
-        anchor = np.where(self._block == block, np.arange(len(self._block)), self._parents)
-        for _ in range(self._strides):
-            anchor = anchor[anchor]
-        anchor[anchor == 0] = self._parent[block]
+        top, above = self._parent[block], self._all ^ self._under[block]
         for start, reachable in reach.items():
-            beyond = np.ones(len(anchor), dtype=bool)
-            beyond[list(reachable)] = False
-            self.refused[anchor == start] |= beyond[anchor]
+            beyond = self._under[block] if top in reachable else self._all
+            for vertex in reachable:
+                if self._block[vertex] == block:
+                    beyond ^= self._hanging[vertex]
+            shut_in = above if start == top else self._hanging[start]
+            while shut_in:
+                vertex = shut_in.bit_length() - 1
+                shut_in ^= 1 << vertex
+                self.refused[vertex] |= beyond

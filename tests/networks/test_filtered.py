@@ -7,7 +7,14 @@ import pandas as pd
 import pytest
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.networks.filtered import knn_graph, mst, mst_edges, threshold_graph, tmfg
+from stocknet_utils.networks.filtered import (
+    knn_graph,
+    mst,
+    mst_edges,
+    ranked_pairs,
+    threshold_graph,
+    tmfg,
+)
 from stocknet_utils.networks.planar import pmfg
 
 FILTERS = [mst, pmfg, tmfg, partial(threshold_graph, links=5), partial(knn_graph, k=2)]
@@ -75,6 +82,24 @@ def test_tmfg_equals_trying_every_stock_in_every_triangle(seed):
 def test_threshold_graph_keeps_the_strongest_pairs(links):
     corr = returns_of(12).corr().round(1)
     assert pairs(threshold_graph(corr, links=links)) == set(ranked(corr)[:links])
+
+
+@pytest.mark.parametrize("count", [0, 1, 40, 700, 5000, None])
+@pytest.mark.parametrize("misleading", [False, True])
+def test_ranking_a_few_pairs_equals_sorting_them_all(count, misleading):
+    corr = returns_of(80).corr().round(2)
+    if misleading:  # the strongest pairs are all in the rows that set the bar
+        corr.iloc[::4, ::4] += 2
+    among = np.random.default_rng(0).random((80, 80)) < 0.8
+    expected = [[i, j] for i, j in ranked(corr) if among[i, j] and among[j, i]]
+    assert ranked_pairs(corr.to_numpy(), count, among).tolist() == expected[:count]
+
+
+def test_a_lopsided_entry_is_found_far_from_the_diagonal():
+    matrix = np.eye(600)
+    matrix[590, 3] = 0.5
+    with pytest.raises(InputError, match="symmetric"):
+        mst(matrix)
 
 
 @pytest.mark.parametrize("threshold", [-1, -0.2, 0, 0.3, 1])
