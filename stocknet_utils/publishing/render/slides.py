@@ -144,7 +144,7 @@ def _figure_slides(figure: Tag, details: Any, page: Path, untitled: bool) -> Ite
 def _repeat_figure(exercise: _Slide, text: str, earlier: list[_Slide]) -> None:
     """Show with an exercise the figure that it names, if that fits one slide."""
     named = {f"{label}." for label in re.findall(r"Figure \d+\.\d+", text)}
-    figures = [slide for slide in earlier if slide.number in named and not slide.blocks]
+    figures = [slide for slide in earlier if slide.number in named and slide.caption]
     if len(figures) == 1:
         exercise.picture, exercise.number = figures[0].picture, figures[0].number
 
