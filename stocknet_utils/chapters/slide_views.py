@@ -19,6 +19,7 @@ from stocknet_utils.plots import style
 
 _SLIDE = (8.4, 3.9)  # inches; 8-point labels then have 15 pixels on a slide 1280 wide
 _TALLEST_WHOLE, _TALLEST_REDRAWN = 4.0, 5.5
+_LEAST_FONT, _MOST_ENLARGED = 8, 40
 _LONG_LEGEND = 7  # entries; so many take less room beside the panels than beneath them
 
 
@@ -40,6 +41,7 @@ def slide_views(figure: Figure, draw: Callable[[Axes], Any] | None = None) -> Vi
     if draw:
         figure = Figure(figsize=_SLIDE, dpi=DPI)
         draw(figure.subplots())
+        _mend_small_print(figure)
     elif figure.get_figheight() <= _TALLEST_WHOLE:
         return _views(figure)
     elif figure.get_figheight() > _TALLEST_REDRAWN and (parts := _cut(figure)):
@@ -97,6 +99,13 @@ def _cut(figure: Figure) -> list[list[list[int]]]:
         else:
             parts.append([[0, edges[0]], [top, bottom], tail])
     return parts
+
+
+def _mend_small_print(figure: Figure) -> None:
+    """Enlarge a few labels that nobody could read, and leave out a crowd of them."""
+    small = [t for axes in figure.axes for t in axes.texts if float(t.get_fontsize()) < _LEAST_FONT]
+    for text in small:
+        text.set(fontsize=_LEAST_FONT, visible=len(small) <= _MOST_ENLARGED)
 
 
 def _move_long_legend(figure: Figure) -> None:

@@ -52,3 +52,13 @@ def test_another_tall_figure_is_drawn_in_the_shape_of_a_slide(draw):
     width, height = Image.open(io.BytesIO(base64.b64decode(views["png"]))).size
     assert [width, height] == views["size"] and width > 2 * height
     assert (views["smallest"] == pytest.approx(6 * DPI / 72)) == bool(draw)
+
+
+@pytest.mark.parametrize(("labels", "points"), [(5, 8), (100, 10)])
+def test_small_print_in_a_stand_in_is_enlarged_or_left_out(labels, points):
+    def draw(ax):
+        for place in np.linspace(0, 1, labels):
+            ax.text(place, 0.5, "A", fontsize=5)
+        ax.tick_params(labelsize=10)
+
+    assert slide_views(Figure(), draw)["smallest"] == pytest.approx(points * DPI / 72)
