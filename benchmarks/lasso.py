@@ -65,13 +65,18 @@ def pairs(coefficients: np.ndarray) -> np.ndarray:
 def race(work: str, data: pd.DataFrame, smallest: float, repeats: int) -> list[Row]:
     penalties = np.geomspace(1, smallest, 100)
     solve = partial(sn.lasso_path, data, penalties, threads=1)
-    seconds, path = timed(solve, repeats=3 * repeats)
+
+    def read_out() -> list[int]:
+        path = solve()
+        return [path.network(penalty).n_links for penalty in penalties]
+
+    seconds, path = timed(solve, repeats=repeats)
     network = path.network(smallest)
     gap = optimality_gap(data, network)
     assert gap < 1e-9, gap
     rows = [Row(work, "stocknet", seconds, f"optimal to {gap:.0e}")]
-    extra, _ = timed(lambda: [path.network(penalty).n_links for penalty in penalties])
-    rows.append(Row(work, "stocknet, with all 100 networks read out", seconds + extra))
+    seconds, _ = timed(read_out, repeats=repeats)
+    rows.append(Row(work, "stocknet, with all 100 networks read out", seconds))
     exact = pairs(network.matrix.toarray())
     peers = {"pyhuge": with_pyhuge, "scikit-learn": with_scikit_learn}
     if data.shape[1] < 1000:  # SPAMS keeps memory from each call: over 24 GB at 2,000 stocks
@@ -80,7 +85,7 @@ def race(work: str, data: pd.DataFrame, smallest: float, repeats: int) -> list[R
         peers["SPAMS"] = with_spams
         peers["SPAMS, capped with hindsight"] = partial(with_spams, most_active=cap)
     for name, peer in peers.items():
-        seconds, last = timed(partial(peer, data, penalties), repeats=repeats)
+        seconds, last = timed(partial(peer, data, penalties), enough=0.5)
         wrong = (pairs(last) != exact).sum()
         rows.append(Row(work, name, seconds, f"{wrong} of {exact.sum():,} last pairs differ"))
     return rows
@@ -94,7 +99,7 @@ def two_threads(data: pd.DataFrame) -> list[Row]:
     rows = []
     for threads, program in ((2, "stocknet"), (1, "stocknet on one thread")):
         solve = partial(sn.lasso_path, data, [0.05], threads=threads)
-        seconds, _ = timed(solve, threads=threads, clock=time.perf_counter)
+        seconds, _ = timed(solve, repeats=2, threads=threads, clock=time.perf_counter)
         rows.append(Row("LASSO path, 750 × 2,000, two threads (wall time)", program, seconds))
     return rows
 
@@ -113,8 +118,8 @@ def run() -> list[Row]:
     sp500 = sn.load(data="sp500", start="2021-01-01", end="2021-12-31").returns
     large = market(750, 2000)
     return [
-        *race("LASSO path, ASX levels, 253 × 194", asx, 0.01, 3),
-        *race("LASSO path, S&P 2021 returns, 251 × 499", sp500, 0.05, 3),
+        *race("LASSO path, ASX levels, 253 × 194", asx, 0.01, 9),
+        *race("LASSO path, S&P 2021 returns, 251 × 499", sp500, 0.05, 9),
         *race("LASSO path, 750 × 2,000", large, 0.05, 1),
         *two_threads(large),
         peak_memory(),

@@ -44,8 +44,8 @@ def run() -> list[Row]:
     for name, data in panels.items():
         corr = sn.correlation(data)
         work = f"PMFG, {name}, {len(corr):,} stocks"
-        ours, graph = timed(partial(sn.pmfg, corr))
-        theirs, links = timed(partial(planarity_loop, corr), repeats=1)
+        ours, graph = timed(partial(sn.pmfg, corr), repeats=9)
+        theirs, links = timed(partial(planarity_loop, corr), enough=1)
         if links != linked_pairs(graph):
             raise AssertionError(f"{work}: the two programs keep different links")
         rows.append(Row(work, "stocknet", ours, f"sum of correlations {graph.size('weight'):.7f}"))

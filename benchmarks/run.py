@@ -11,6 +11,7 @@ BENCHMARKS = (
     "lasso",
     "embedding",
     "pmfg",
+    "stars",
     "spillovers",
     "spillover_calibration",
     "portfolios",

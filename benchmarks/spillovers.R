@@ -1,8 +1,5 @@
-# The rival in spillovers.py, which runs this in a folder of its data.
+# The rival in spillovers.py.
 suppressMessages(library(glmnet))
-read <- function(name) as.matrix(read.table(name))
-write <- function(values, name) write.table(values, name, row.names = FALSE, col.names = FALSE)
-cpu <- function(work) sum(system.time(work)[c("user.self", "sys.self")])
 deviation <- function(values) sqrt(mean((values - mean(values))^2))
 
 x <- read("x"); y <- read("y")

@@ -1,36 +1,15 @@
 """A cross-validated LASSO on lagged series, beside R's glmnet where that is installed."""
 
-import shutil
-import subprocess
-import sys
-import tempfile
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import Row, timed
+from harness import Row, in_r, timed
 
 import stocknet_utils as sn
 from stocknet_utils.networks.lagged import FOLDS, GRID, past_of, validation_errors
 
 LAGS, ROWS = 2, 156
-
-
-def with_glmnet(
-    past: np.ndarray, present: np.ndarray, grid: pd.Index, penalty: float
-) -> dict[str, np.ndarray] | None:
-    """What spillovers.R writes, by name; None without R or glmnet."""
-    probe = ["Rscript", "-e", "library(glmnet)"]
-    if not shutil.which("Rscript") or subprocess.run(probe, capture_output=True).returncode:
-        return None
-    edges = np.linspace(len(past) // 2, len(past), FOLDS + 1).astype(int)
-    given = {"x": past, "y": present, "grid": grid, "penalty": [penalty], "edges": edges}
-    with tempfile.TemporaryDirectory() as folder:
-        for name, values in given.items():
-            np.savetxt(Path(folder, name), values)
-        subprocess.run(["Rscript", Path(__file__).with_suffix(".R")], cwd=folder, check=True)
-        return {name: np.loadtxt(Path(folder, name)) for name in ("seconds", "errors", "slopes")}
 
 
 def race(series: pd.DataFrame) -> list[Row]:
@@ -43,8 +22,9 @@ def race(series: pd.DataFrame) -> list[Row]:
         Row(work, "stocknet", seconds, f"penalty {network.penalty:.4f}"),
         Row(work, "stocknet, made to try all 100 penalties", whole, "the same penalty"),
     ]
-    if (r := with_glmnet(past, present, curve.index, network.penalty)) is None:
-        print("R's glmnet is skipped: Rscript or the package is not installed.\n", file=sys.stderr)
+    edges = np.linspace(len(past) // 2, len(past), FOLDS + 1).astype(int)
+    given = {"x": past, "y": present, "grid": curve.index, "edges": edges}
+    if not (r := in_r("spillovers.R", "glmnet", given | {"penalty": [network.penalty]})):
         return rows
     gap = abs(r["slopes"] - np.hstack(list(network.matrices))).max()
     assert gap < 1e-5, gap

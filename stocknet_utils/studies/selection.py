@@ -247,14 +247,18 @@ def _instability(
     return np.array(scores)
 
 
+def stars_rows(n_rows: int, block: int | None, rng: np.random.Generator) -> NDArray:
+    """The row numbers of one subsample."""
+    return block_subsample(n_rows, int(min(10 * np.sqrt(n_rows), 0.8 * n_rows)), block, rng)
+
+
 def _subsample_pairs(
     shared: tuple[NDArray, int, NDArray], _: int, rng: np.random.Generator
 ) -> list[NDArray]:
     """At each penalty, one subsample's linked pairs, numbered i * N + j."""
     values, block, grid = shared
     n_rows, n_stocks = values.shape
-    size = int(min(10 * np.sqrt(n_rows), 0.8 * n_rows))
-    sample = resampled(values, block_subsample(n_rows, size, block, rng))
+    sample = resampled(values, stars_rows(n_rows, block, rng))
     path = lasso_path(sample, grid, threads=1)
     position = sample.columns.to_numpy(np.int32)
     found = []
