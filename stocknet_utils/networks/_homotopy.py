@@ -38,13 +38,21 @@ _SINGLE_ROUNDING = 2.0**-23
 Arrays = tuple[np.ndarray, ...]
 
 
+def aligned(n_rows: int, n_columns: int) -> np.ndarray:
+    """An empty table, widened so that each row starts on a cache line and is read faster."""
+    width = -(-n_columns // 8) * 8
+    memory = np.empty(n_rows * width + 8)
+    first = -memory.ctypes.data % 64 // 8
+    return memory[first : first + n_rows * width].reshape(n_rows, width)
+
+
 def workspace(n_predictors: int, most_active: int) -> Arrays:
     """What one thread needs to follow paths: a factor, whole numbers and real ones."""
     size = most_active + 1
     return (
         np.empty((size, size)),
         np.empty((2, size), np.uint32),
-        np.empty((6, max(size, n_predictors))),
+        aligned(6, max(size, n_predictors)),
     )
 
 
@@ -213,13 +221,13 @@ def follow_shortlists(
     ``rough`` holds the correlations in single precision, and only says who could enter. Those
     ``among`` the list are exact, from the ``series``, which are centred rows of length 1.
     """
-    listed, among, active, weights, pulls, itself = lists
+    listed, among, active, weights, pulls, itself = lists  # the last holds a zero
     _, _, sizes, predictors, values = knots
     rows, columns, coefficients = out
     rows[0] = 0
     for done in range(len(stocks)):
         listed[0], among[0, 0] = stocks[done], 1.0
-        active[0], weights[0] = stocks[done], -1.0  # so that the rows sum to minus the residual's
+        active[0], weights[0] = stocks[done], -1.0  # the fit less the stock is the residual
         length, size, total = 1, 0, 1.0
         while True:
             _combine_rows(rough, active, weights, size + 1, pulls, len(pulls))

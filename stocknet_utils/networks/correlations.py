@@ -7,9 +7,9 @@ from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import Data, Market, as_frame, as_series, standardise
 
 
-def correlation_array(standardised: np.ndarray) -> np.ndarray:
+def correlation_array(standardised: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
     """The correlation matrix of columns that :func:`standardise` gave."""
-    matrix = standardised.T @ standardised
+    matrix = np.matmul(standardised.T, standardised, out=out)
     matrix /= len(standardised)
     np.fill_diagonal(matrix, 1.0)
     return np.clip(matrix, -1.0, 1.0, out=matrix)

@@ -301,7 +301,7 @@ class _Sample:
         corr /= n_rows
         for first in range(0, n_targets, 100):
             rows = np.arange(first, min(first + 100, n_targets))
-            yield rows, follow_rows(corr, n_predictors + rows, floor, n_rows - 1)
+            yield rows, follow_rows(corr, n_predictors, n_predictors + rows, floor, n_rows - 1)
 
 
 def _scores(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

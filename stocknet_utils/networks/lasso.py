@@ -18,6 +18,7 @@ from stocknet_utils.common.inputs import (
     stocks_of,
 )
 from stocknet_utils.common.results import Result
+from stocknet_utils.networks._homotopy import aligned
 from stocknet_utils.networks.correlations import correlation_array
 from stocknet_utils.networks.filtered import planar_size
 from stocknet_utils.networks.paths import Paths, follow_rows, path_ends
@@ -222,8 +223,15 @@ class _Problem:
         self.units = self.deviations if scaling == "paper" else np.ones(self.n_stocks)
 
     @cached_property
+    def widened(self) -> np.ndarray:
+        """The correlations as the kernel reads them, with a few columns that mean nothing."""
+        table = aligned(self.n_stocks, self.n_stocks)
+        correlation_array(self.standardised, out=table[:, : self.n_stocks])
+        return table
+
+    @property
     def corr(self) -> np.ndarray:
-        return correlation_array(self.standardised)
+        return self.widened[:, : self.n_stocks]
 
     def at(self, penalty: float) -> SignedNetwork:
         floors = self.checked([penalty]) / self.units
@@ -296,7 +304,9 @@ class _Problem:
 
     def follow(self, stocks: np.ndarray, floor: float) -> Paths:
         units = self.units[stocks]
-        return follow_rows(self.corr, stocks, floor, self.most_active, units, self.threads)
+        return follow_rows(
+            self.widened, self.n_stocks, stocks, floor, self.most_active, units, self.threads
+        )
 
     def checked(self, penalties: ArrayLike) -> np.ndarray:
         try:

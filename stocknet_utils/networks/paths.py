@@ -81,21 +81,22 @@ class Paths:
 
 def follow_rows(
     corr: np.ndarray,
+    n: int,
     rows: np.ndarray,
     floor: float,
     rank: int,
     units: np.ndarray | None = None,
     threads: int = 1,
 ) -> Paths:
-    """The paths of these rows of ``corr``. Each one's penalty is divided by its unit.
+    """The paths of these rows of ``corr``, whose first ``n`` columns are the predictors.
 
-    ``rank`` is the most predictors that can be independent.
+    ``rank`` is the most of those that can be independent. A row's penalty is divided by its unit.
     """
     units = np.ones(len(rows)) if units is None else units
-    most_active = min(corr.shape[1], rank + _SPARE)
+    most_active = min(n, rank + _SPARE)
 
     def follow(share: slice) -> list[Arrays]:
-        return _follow(corr, rows[share], floor / units[share], most_active, len(rows))
+        return _follow(corr, n, rows[share], floor / units[share], most_active, len(rows))
 
     pieces = [piece for share in _shared_out(follow, len(rows), threads) for piece in share]
     counts, penalties, sizes, predictors, values = (
@@ -104,7 +105,7 @@ def follow_rows(
     starts, offsets = np.r_[0, counts.cumsum()], np.r_[0, sizes.cumsum()].astype(np.int32)
     penalties = np.maximum(penalties * np.repeat(units, counts), floor)
     penalties[starts[1:] - 1] = floor  # exactly, whatever the units did to it
-    knots = sparse.csr_array((values, predictors, offsets), (len(sizes), corr.shape[1]))
+    knots = sparse.csr_array((values, predictors, offsets), (len(sizes), n))
     return Paths(float(floor), starts, penalties, knots)
 
 
@@ -154,16 +155,16 @@ def _shared_out(work: Callable[[slice], Part], count: int, threads: int) -> list
 
 
 def _follow(
-    corr: np.ndarray, rows: np.ndarray, floors: np.ndarray, most_active: int, n_stocks: int
+    corr: np.ndarray, n: int, rows: np.ndarray, floors: np.ndarray, most_active: int, n_stocks: int
 ) -> list[Arrays]:
     """The kernel's output for a run of stocks, in as many pieces as its room required."""
     pieces: list[Arrays] = []
-    work = workspace(corr.shape[1], most_active)
+    work = workspace(n, most_active)
     room = 2000  # coefficients a stock
     while len(rows):
         entries = room * len(rows)
         out = knot_space(len(rows), entries)
-        done, knots, used = follow_paths(corr, corr.shape[1], rows, floors, work, out)
+        done, knots, used = follow_paths(corr, n, rows, floors, work, out)
         filled = done, knots, knots, used, used
         pieces.append(tuple(part[:length] for part, length in zip(out, filled, strict=True)))
         rows, floors = rows[done:], floors[done:]
