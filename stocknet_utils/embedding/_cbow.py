@@ -18,6 +18,7 @@ from stocknet_utils.embedding._walker import split_mix
 
 PASSES = 5
 _FIRST_RATE, _LAST_RATE = 0.025, 0.0001
+_SETTLED = 6  # Word2Vec learns nothing from a product beyond this, which keeps the vectors short
 _SLOTS_A_NODE = 64  # in the table that negative examples are drawn from
 
 
@@ -89,7 +90,8 @@ def _descend(
                 for k in range(dim):
                     product += context[k] * outputs[node, k]
                 is_true, is_false = np.float32(t == 0), np.float32(node != targets[0])
-                sizes[t] = rates[turn] * slope(product, is_true, is_false)
+                rate = rates[turn] if abs(product) < _SETTLED else np.float32(0)
+                sizes[t] = rate * slope(product, is_true, is_false)
             for t in range(len(targets)):
                 node, size = targets[t], sizes[t]
                 for k in range(dim):

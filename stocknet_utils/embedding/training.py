@@ -157,9 +157,10 @@ class _Sentences:
     """Walks as gensim reads them, made one at a time to save memory."""
 
     walks: np.ndarray
+    words: np.ndarray
 
-    def __iter__(self) -> Iterator[list[int]]:
-        return (walk.tolist() for walk in self.walks)
+    def __iter__(self) -> Iterator[list[str]]:
+        return (self.words[walk].tolist() for walk in self.walks)
 
 
 def _train_with_gensim(
@@ -176,8 +177,10 @@ def _train_with_gensim(
     if walks.shape[1] > _GENSIM_SENTENCE_LIMIT:
         raise InputError(f"gensim reads walks of up to {_GENSIM_SENTENCE_LIMIT:,} nodes.")
     rng = np.random.default_rng(seed)
+    # Given numbers as words, gensim takes them for ranks, and draws the wrong negative examples.
+    words = np.array([str(node) for node in range(n_nodes)], dtype=object)
     model = Word2Vec(
-        _Sentences(rng.permutation(walks)),
+        _Sentences(rng.permutation(walks), words),
         vector_size=dim,
         window=window,
         sg=int(architecture == "skip-gram"),
@@ -189,5 +192,5 @@ def _train_with_gensim(
         workers=1,  # more would not repeat
         seed=int(rng.integers(2**31)),
     )
-    rows = [model.wv.key_to_index[node] for node in range(n_nodes)]
+    rows = [model.wv.key_to_index[word] for word in words]
     return model.wv.vectors[rows], model.syn1neg[rows]

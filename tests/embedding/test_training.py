@@ -58,8 +58,11 @@ def test_architectures_and_mean_vectors_are_gensims(architecture, monkeypatch):
     (model,) = models
     assert model.sg == (architecture == "skip-gram")
     for node in graph:
-        expected = (model.wv[node] + model.syn1neg[model.wv.get_index(node)]) / 2
+        expected = (model.wv[str(node)] + model.syn1neg[model.wv.get_index(str(node))]) / 2
         np.testing.assert_allclose(mean.vectors.loc[node], expected)
+    # A word is drawn as a negative example according to its own count.
+    odds = np.array([model.wv.get_vecattr(word, "count") for word in model.wv.index_to_key]) ** 0.75
+    np.testing.assert_allclose(model.cum_table / 2**31, odds.cumsum() / odds.sum(), atol=1e-6)
 
 
 @pytest.mark.parametrize("options", [{"architecture": "cbow"}, {"vectors": "mean"}], ids=str)
@@ -87,14 +90,15 @@ def test_the_engines_agree_as_well_as_two_seeds_do():
 
 @pytest.mark.parametrize("kept", ["input", "mean"])
 def test_our_cbow_learns_what_gensims_does(kept):
-    tree = nx.random_labeled_tree(60, seed=1)
+    tree = nx.random_labeled_tree(40, seed=1)
     ours, again, theirs = (
-        node2vec(tree, walks_per_node=5, architecture="cbow", vectors=kept, **options)
+        node2vec(tree, walks_per_node=25, architecture="cbow", vectors=kept, **options)
         for options in ({}, {"seed": 1}, {"seed": 1, "engine": "gensim"})
     )
     # Lengths depend on the rates, the passes and the negative examples; angles hardly do.
-    lengths = [np.linalg.norm(run.vectors, axis=1).mean() for run in (again, theirs)]
-    assert lengths[0] == pytest.approx(lengths[1], rel=0.03)
+    lengths = [np.linalg.norm(run.vectors, axis=1) for run in (again, theirs)]
+    assert abs(lengths[0] / lengths[1] - 1).mean() < 0.045
+    assert lengths[0].mean() == pytest.approx(lengths[1].mean(), rel=0.02)
     likeness = np.corrcoef([run.pair_similarities() for run in (ours, again, theirs)])[0]
     assert likeness[2] > max(0.75, likeness[1] - 0.03)
 
