@@ -88,12 +88,13 @@ def plot_wealth(
     axes.yaxis.set_major_formatter("{x:g}")
     axes.minorticks_off()
     style.few_dates(axes)
+    label = "Value of 1, after costs (log scale)"
     if panels.size > 1:
-        label = "Value of 1 invested" + ", after costs (log scale)" * (ax is None)
-        style.label_panels(figure, ax, panels, y=label)
+        for first in panels[:, 0]:  # not one label for all, so that a slide can take a row
+            first.set_ylabel(label if ax is None else "Value of 1 invested")
         style.legend(figure, ax, background, ncols=2)
     else:
-        axes.set(xlabel="Date", ylabel="Value of 1, after costs (log scale)")
+        axes.set(xlabel="Date", ylabel=label)
         style.legend(figure, ax, own + background, "right center", 1)
     return figure
 
