@@ -174,7 +174,7 @@ def plot_crisis_trees(
     """
     expect(crisis, CrisisTest, "crisis", "crisis_test")
     sectors = sectors_of(crisis, sectors, crisis.crisis_tree)
-    figure, panels = style.subplots(1, 2, height=4.6, ax=ax)
+    figure, panels = style.subplots(1, 2, height=4, ax=ax)
     trees = [
         (crisis.usual_tree, f"A usual spell, to {crisis.usual_end:%Y-%m-%d}"),
         (crisis.crisis_tree, f"The crisis, to {crisis.end:%Y-%m-%d}"),
