@@ -145,7 +145,7 @@ def test_prose_that_is_always_the_same_is_markdown(path):
 )
 def test_an_algorithm_is_shown_in_plain_lines_and_checked(number, function):
     [path] = [path for path in NOTEBOOKS if path.name.startswith(number)]
-    sources = [cell.source for cell in code_cells(path) if not cell.metadata.get("tags")]
+    sources = [cell.source for cell in code_cells(path) if not is_folded(cell)]
     [(definition, check)] = [pair for pair in pairwise(sources) if f"def {function}(" in pair[0]]
     lines = definition[definition.index(f"def {function}(") :].splitlines()
     assert 10 <= len(list(filter(None, lines))) <= 15
