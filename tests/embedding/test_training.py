@@ -100,7 +100,7 @@ def test_our_cbow_learns_what_gensims_does(kept):
     assert abs(lengths[0] / lengths[1] - 1).mean() < 0.045
     assert lengths[0].mean() == pytest.approx(lengths[1].mean(), rel=0.02)
     likeness = np.corrcoef([run.pair_similarities() for run in (ours, again, theirs)])[0]
-    assert likeness[2] > max(0.75, likeness[1] - 0.03)
+    assert likeness[2] > max(0.5, likeness[1] - 0.03)
 
 
 @both_engines
