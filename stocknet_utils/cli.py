@@ -132,7 +132,7 @@ def build(
         bool, typer.Option("--pdf", help="Also print the book, with and without solutions.")
     ] = False,
     repository: Annotated[
-        str | None, _option("URL", "The book's repository, for Binder launch buttons.")
+        str | None, _option("URL", "The book's repository, for launch buttons and installing.")
     ] = None,
     source: Source = None,
 ) -> None:
@@ -254,23 +254,47 @@ def check(
     raise typer.Exit(0 if result.ready else 1)
 
 
-@app.command()
+@app.command(cls=_PairedCommand)
+@_with_data_options
 def new(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
     student: Annotated[
         bool, typer.Option("--student", help="Leave out the solutions and keep the self-checks.")
     ] = False,
+    data: Data = None,
+    prices: Prices = None,
+    *,
+    data_options: dict[str, Any],
+    title: Title = None,
+    config: Config = None,
     source: Source = None,
 ) -> None:
-    """Make an editable copy of the notebooks and the book's sources."""
+    """Make an editable copy of the book, whose notebooks start on the data that you name."""
     with _plain_errors():
+        from stocknet_utils.publishing.copies import new_copy
         from stocknet_utils.publishing.sources import find_sources
-        from stocknet_utils.publishing.student import new_copy
 
-        new_copy(find_sources(source), folder, student=student)
-    typer.echo(
-        f"Copied to {folder}. There, run `jupyter lab` to edit and `stocknet build` to build."
-    )
+        options = data_options | _given(data=data, prices=prices, title=title)
+        new_copy(find_sources(source), folder, _values(options, None, config), student=student)
+    typer.echo(f"Copied to {folder}. Its README.md says how to start.")
+    if (folder / "data").exists():
+        typer.echo(f"Your files are in {folder / 'data'}. Hand them on only if their terms allow.")
+
+
+@app.command()
+def link(
+    url: Annotated[str, typer.Argument(metavar="URL", help="https://github.com/OWNER/NAME")],
+    source: Annotated[
+        Path | None, _option("DIR", "The clone or copy. Default: the working folder.")
+    ] = None,
+) -> None:
+    """Write the repository's address into the notebooks, so that they can run on Colab."""
+    with _plain_errors():
+        from stocknet_utils.publishing import repository
+        from stocknet_utils.publishing.sources import find_sources
+
+        repository.link(find_sources(source or Path.cwd()), url)
+    typer.echo("Wrote the address into _config.yml and the notebooks. Commit and push them.")
 
 
 @app.command()

@@ -115,6 +115,7 @@ from .scan import tune_panel as tune_panel
 from .scope import resampling_scope as resampling_scope
 from .scope import sample_history as sample_history
 from .scope import sample_stocks as sample_stocks
+from .self_checks import run_check as run_check
 from .tally import NETWORK_STRATEGIES as NETWORK_STRATEGIES
 from .tally import STRATEGY_GROUPS as STRATEGY_GROUPS
 from .tally import calmer_peripheries as calmer_peripheries

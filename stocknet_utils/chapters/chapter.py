@@ -292,7 +292,7 @@ class Chapter:
         if whole and cut:
             text += f" These are the last {DEFAULT_ROWS} rows; `start` and `end` choose others."
         if data.source == "simulated":
-            text += " No real company is in it: `make papers` builds this page on real prices."
+            text += " No real company is in it: `stocknet build --data papers` uses real prices."
         if self._removes_factors:
             text += f" **Factors removed:** {plain(self.factors.words)}. The returns on this page"
             text += " are what is left, and the prices are rebuilt from those returns."

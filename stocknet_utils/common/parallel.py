@@ -1,13 +1,16 @@
 """The one route to joblib: seeded tasks, on this machine or on a Dask cluster."""
 
+import os
+import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any, TypeVar
 
 import joblib
 import numpy as np
+import psutil
 from IPython import get_ipython
 from IPython.display import DisplayHandle
 from rich.console import Console
@@ -71,10 +74,24 @@ def map_seeded(
             stack.enter_context(_client(_scheduler)).wait_for_workers(1)  # they may be in a queue
             backend = joblib.parallel_config("dask", n_jobs=-1, scatter=[shared])
         else:
-            backend = joblib.parallel_config("loky", n_jobs=jobs, inner_max_num_threads=1)
+            watch = {"initializer": _end_with, "initargs": (os.getpid(),)}
+            backend = joblib.parallel_config("loky", n_jobs=jobs, inner_max_num_threads=1, **watch)
         stack.enter_context(backend)
         results = joblib.Parallel(return_as="generator")(calls)
         return list(_with_progress(results, len(todo), label))
+
+
+def _end_with(parent_id: int) -> None:
+    """In a worker: exit once the parent has ended, since a killed process stops no child."""
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            parent = psutil.Process(parent_id)
+            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _client(address: str) -> Any:

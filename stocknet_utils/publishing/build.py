@@ -16,9 +16,10 @@ from stocknet_utils.publishing.destination import Destination
 from stocknet_utils.publishing.plan import checked_values, digest, hash_files, plan
 from stocknet_utils.publishing.record import build_record
 from stocknet_utils.publishing.render.pdf import find_chromium, write_pdfs
+from stocknet_utils.publishing.repository import site_config, unlinked
 from stocknet_utils.publishing.runs import Run
 from stocknet_utils.publishing.snapshot import on_snapshots
-from stocknet_utils.publishing.sources import Sources, site_config
+from stocknet_utils.publishing.sources import Sources
 from stocknet_utils.publishing.upgrade import refuse_outdated
 
 
@@ -49,12 +50,15 @@ def build_book(
     pdf : bool
         Also print the book to ``pdf/``.
     repository : str, optional
-        The address that Binder's launch buttons open.
+        The address that launch buttons open, and from which a downloaded notebook installs.
     """
     console = Console(markup=False, highlight=False, soft_wrap=True)
     refuse_outdated(sources)
     cores = jobs or joblib.cpu_count()
     config = site_config(sources, repository)
+    if unlinked(sources, config):
+        url = config["repository"]["url"]
+        console.print(f"For Colab buttons, run `stocknet link {url}` and commit the notebooks.")
     chromium = find_chromium() if pdf else None
     to_run = sources.with_report()
     wanted = to_run.select(only)

@@ -24,7 +24,7 @@ from stocknet_utils.publishing.cells import mark, read_notebook, tagged
 from stocknet_utils.publishing.kernels import Kernels
 from stocknet_utils.publishing.plan import Task, for_publication
 from stocknet_utils.publishing.runs import Run, drop_old
-from stocknet_utils.publishing.student import is_students, with_lenient_checks
+from stocknet_utils.publishing.student import is_students
 
 
 class RunError(BuildError):
@@ -91,11 +91,12 @@ def _run(run: Run, data: Mapping[str, Any], kernels: Kernels) -> float:
     (draft / "results").mkdir(parents=True)
     path = draft / run.notebook_path.name
     source = read_notebook(run.task.notebook.path, run.task.content)
-    notebook = _execute(with_lenient_checks(source), run.task, path, kernels)
-    written = {cell.get("id"): cell.source for cell in source.cells}
+    installs = {cell.id: cell.source for cell in source.cells if tagged(cell, "install")}
+    for cell in (cell for cell in source.cells if tagged(cell, "install")):
+        cell.source = ""  # a build installs nothing
+    notebook = _execute(source, run.task, path, kernels)
     for cell in notebook.cells:
-        if tagged(cell, "self-check"):
-            cell.source = written.get(cell.id, cell.source)
+        cell.source = installs.get(cell.get("id"), cell.source)
     _take_out_warnings(notebook, path)
     if not is_students(notebook):
         _refuse_wrong_solutions(notebook, path)

@@ -12,6 +12,7 @@ import yaml
 
 from stocknet_utils.chapters.parameters import (
     DATA_PARAMETERS,
+    SHARED_PARAMETERS,
     Parameters,
     names_factor_file,
     read_values,
@@ -56,7 +57,8 @@ def plan(
     shared = [source_hash(), versions(), hash_files(beside, sources.root)]
     tasks = []
     for notebook in sources.notebooks:
-        injected = {name: value for name, value in values.items() if notebook.takes(name)}
+        given = _without_default_market(notebook.defaults, values)
+        injected = {name: value for name, value in given.items() if notebook.takes(name)}
         in_force = _with_absolute_paths(notebook.defaults, notebook.path.parent) | injected
         try:
             params = Parameters.from_values(_defined(in_force))
@@ -141,6 +143,17 @@ def hash_input(name: str, path: Path) -> str:
         others = {"jumps": ", ".join(_JUMP_RULES), "factors": "market, index, a number"}
         rules = f"; give {others[name]} or a file" if name in others else ""
         raise InputError(f"{name}: cannot read {path}: {error.strerror}{rules}") from None
+
+
+def _without_default_market(
+    defaults: Mapping[str, Any], values: Mapping[str, Any]
+) -> dict[str, Any]:
+    """A data set takes the place of a notebook's own price file and its options, and conversely."""
+    rivals = ("data", "prices"), ("prices", "data")
+    if not any(values.get(given) and defaults.get(own) for given, own in rivals):
+        return dict(values)
+    blank = Parameters().model_dump(include=set(SHARED_PARAMETERS))
+    return {k: v for k, v in blank.items() if defaults.get(k, v) != v} | dict(values)
 
 
 def _defined(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,31 +1,23 @@
-"""An editable copy of the book's sources, with the solutions or without them."""
+"""A notebook for students: no solutions, and self-checks that do not give them away."""
 
 import ast
-import copy
 import itertools
-import textwrap
-from pathlib import Path
+from collections.abc import MutableMapping
+from typing import Any
 
 import nbformat
 from nbformat.v4 import new_code_cell
 
+from stocknet_utils.chapters.self_checks import hidden
 from stocknet_utils.chapters.setup import names_in
-from stocknet_utils.common.errors import InputError
-from stocknet_utils.publishing.cells import read_notebook, tagged
-from stocknet_utils.publishing.sources import Sources
-
-_CHECK_TITLE = "# @title Run this cell to check your answer\n"
+from stocknet_utils.publishing.cells import tagged
 
 
-def new_copy(sources: Sources, folder: Path, *, student: bool = False) -> None:
-    """Copy the notebooks and the book's sources into a new or empty ``folder``."""
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder} exists already; name a new or empty folder")
-    sources.copy(folder)
-    (folder / ".gitignore").write_text("_build/\n.ipynb_checkpoints/\n", encoding="utf-8")
-    if student:
-        for path in (folder / "notebooks").rglob("*.ipynb"):
-            nbformat.write(without_solutions(read_notebook(path)), path)
+def for_students(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
+    """The notebook without its solutions, and with its self-checks hidden."""
+    notebook = without_solutions(notebook)
+    hide_checks(notebook)
+    return notebook
 
 
 def without_solutions(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
@@ -40,28 +32,21 @@ def without_solutions(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
     for cell in cells:
         if cell.cell_type == "code":
             cell.update(outputs=[], execution_count=None)
-        if tagged(cell, "self-check") and not cell.source.startswith(_CHECK_TITLE):
-            # JupyterLab shows the first line of a folded cell, and Colab its title.
-            cell.source = _CHECK_TITLE + cell.source
-            cell.metadata.update(jupyter={"source_hidden": True}, cellView="form")
     metadata = notebook.metadata | {"stocknet": {"student": True}}
     return nbformat.from_dict(notebook | {"cells": cells, "metadata": metadata})
 
 
-def with_lenient_checks(notebook: nbformat.NotebookNode) -> nbformat.NotebookNode:
-    """In a student's notebook, a failed self-check prints its message and stops no build."""
-    lenient = copy.deepcopy(notebook)
-    if is_students(notebook):
-        for cell in lenient.cells:
-            if tagged(cell, "self-check"):
-                body = textwrap.indent(cell.source, "    ")
-                cell.source = f"try:\n{body}\nexcept Exception as _fault:\n    print(_fault)"
-    return lenient
+def hide_checks(notebook: MutableMapping[str, Any]) -> None:
+    """Fold and encode the self-checks, in place. The notebook may be plain JSON."""
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code" and "self-check" in cell["metadata"].get("tags", []):
+            cell["source"] = hidden("".join(cell["source"]))
+            cell["metadata"].update(jupyter={"source_hidden": True}, cellView="form")
 
 
-def is_students(notebook: nbformat.NotebookNode) -> bool:
+def is_students(notebook: MutableMapping[str, Any]) -> bool:
     """Whether the notebook came from ``stocknet new --student``."""
-    return bool(notebook.metadata.get("stocknet", {}).get("student"))
+    return bool(notebook["metadata"].get("stocknet", {}).get("student"))
 
 
 def _blank_answer(

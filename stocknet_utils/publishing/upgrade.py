@@ -13,6 +13,7 @@ from functools import partial
 from importlib import import_module
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.publishing.sources import Sources
@@ -108,7 +109,16 @@ def _outdated(sources: Sources) -> Iterator[tuple[Path, bytes]]:
             if (cells := rewrite(old)) != old:
                 for cell, source in zip(notebook["cells"], cells, strict=True):
                     cell["source"] = source.splitlines(keepends=True)
+                _hide_students_checks(notebook)
                 yield path, f"{json.dumps(notebook, indent=1, ensure_ascii=False)}\n".encode()
+
+
+def _hide_students_checks(notebook: dict[str, Any]) -> None:
+    """A check that raises at an open answer would stop a build, and a hidden one does not."""
+    from stocknet_utils.publishing.student import hide_checks, is_students  # nbformat is slow
+
+    if is_students(notebook):
+        hide_checks(notebook)
 
 
 def _located(path: str) -> str:

@@ -12,6 +12,7 @@ from stocknet_utils.publishing.cells import read_notebook
 from stocknet_utils.publishing.render.document import write_report
 from stocknet_utils.publishing.render.fragments import write_fragments
 from stocknet_utils.publishing.render.site import render_site, stage_pages
+from stocknet_utils.publishing.repository import write_package_address
 from stocknet_utils.publishing.runs import Run
 from stocknet_utils.publishing.sources import Sources
 
@@ -29,7 +30,8 @@ def assemble(
     built, stage = workshop / "built", workshop / "stage"
     (built / "notebooks").mkdir(parents=True)
     for run in runs:
-        shutil.copy(run.notebook_path, built / "notebooks")
+        copy = Path(shutil.copy(run.notebook_path, built / "notebooks"))
+        write_package_address(copy, sources, config)
         shutil.copytree(run.folder / "results", built / "results", dirs_exist_ok=True)
     scores = scorecard.collect(built / "results")
     write_csv(scores, built / "results" / "scorecard.csv")

@@ -60,7 +60,7 @@ def _source(data: Sequence[Mapping[str, Any]]) -> str:
     titles = " and ".join(dict.fromkeys(plain(entry["title"]) for entry in data))
     text = f"**Data in this book:** {titles}."
     if any(entry["source"] == "simulated" for entry in data):
-        text += " No real company is in it: `make papers` builds the book on real prices."
+        text += " No real company is in it: `stocknet build --data papers` uses real prices."
     return div(text, "output-source")
 
 
