@@ -1,76 +1,119 @@
-"""The package from a wheel and from a git URL, in a clean environment outside the checkout."""
+"""The package in other environments than this one. uv makes them, since pip takes minutes."""
 
 import os
 import shutil
 import subprocess
 import sys
-import venv
 from pathlib import Path
 
 import nbformat
 import pytest
+from uv import find_uv_bin
+
+from stocknet_utils.publishing.repository import link
+from stocknet_utils.publishing.sources import find_sources
 
 ROOT = Path(__file__).parents[1]
+UV = find_uv_bin()
+WHEELS = ("--only-binary", ":all:")
+COLAB = ["matplotlib==3.10.0", "numba==0.61.2", "numpy==2.1.3"]
 pytestmark = [
     pytest.mark.slow,
     pytest.mark.skipif(
         not os.environ.get("STOCKNET_TEST_INSTALL"),
-        reason="downloads every dependency; set STOCKNET_TEST_INSTALL=1 to run it",
+        reason="asks the package index; set STOCKNET_TEST_INSTALL=1 to run it",
     ),
 ]
 
 
-def run(*command, cwd):
-    env = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
-    result = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
+def run(*command, cwd=ROOT, **variables):
+    ours = ("PYTHON", "NUMBA_CACHE_DIR")
+    env = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    result = subprocess.run(command, cwd=cwd, env=env | variables, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
 
 
-@pytest.fixture(scope="module")
-def repository(tmp_path_factory):
-    """The working tree as one commit, so that uncommitted changes are tested too."""
-    root = tmp_path_factory.mktemp("repository")
+class Environment:
+    def __init__(self, root):
+        run(UV, "venv", "--python", sys.executable, root)
+        self.root, self.scripts = root, root / ("Scripts" if sys.platform == "win32" else "bin")
+
+    def pip(self, *words, cwd=ROOT):
+        return run(UV, "pip", *words, cwd=cwd, VIRTUAL_ENV=str(self.root))
+
+
+@pytest.fixture
+def environment(tmp_path):
+    yield Environment(tmp_path / "environment")
+    shutil.rmtree(tmp_path / "environment")
+
+
+@pytest.mark.parametrize("python", ["3.11", "3.12", "3.13"])
+@pytest.mark.parametrize(
+    "platform",
+    [
+        "x86_64-manylinux_2_28",
+        "aarch64-manylinux_2_28",
+        "x86_64-apple-darwin",
+        "aarch64-apple-darwin",
+        "x86_64-pc-windows-msvc",
+    ],
+)
+def test_every_library_is_pinned_to_a_wheel(platform, python):
+    extras = [f"--extra={name}" for name in ("dask", "huge", "pdf", "test")]
+    target = [f"--python-platform={platform}", f"--python-version={python}"]
+    wheels = [*WHEELS, "--no-binary", "planarity"]  # an oracle of the tests, on Linux alone
+    options = ["--constraint=constraints.txt", "--no-header", "--no-annotate"]
+    chosen = run(UV, "pip", "compile", "pyproject.toml", *extras, *target, *wheels, *options)
+    pins = (ROOT / "constraints.txt").read_text(encoding="utf-8").split()
+    assert "numba==" in chosen and set(chosen.split()) <= set(pins)
+
+
+def test_a_wheel_hands_on_a_package_that_builds_at_the_lowest_versions(environment, tmp_path):
+    stocknet = environment.scripts / "stocknet"
+    environment.pip("install", "--resolution=lowest-direct", *WHEELS, "-r", "pyproject.toml")
+    assert "matplotlib==3.9.0" in environment.pip("freeze")
+    run(UV, "build", "--wheel", "--out-dir", tmp_path)
+    environment.pip("install", "--no-deps", *tmp_path.glob("*.whl"))
+    run(stocknet, "new", "course", "--student", cwd=tmp_path)
+
+    environment.pip("uninstall", "stocknet-utils")
+    environment.pip("install", "--no-deps", "-r", "requirements.txt", cwd=tmp_path / "course")
+    assert "_sources" in run(stocknet, "build", "--only", "lasso-model", cwd=tmp_path)
+    (page,) = tmp_path.glob("_build/html/notebooks/*lasso-model.html")
+    text = page.read_text(encoding="utf-8")
+    assert "Figure 3.1" in text and "No answer yet" in text and "package_address" not in text
+    for file in filter(Path.is_file, (tmp_path / "_build/html").rglob("*")):
+        assert os.fsencode(environment.root) not in file.read_bytes(), file
+
+
+def test_a_lone_notebook_installs_the_package_on_a_kernel_like_colabs(environment, tmp_path):
+    clone, url = tmp_path / "clone", "https://github.com/a/b"
     for folder in ("stocknet_utils", "notebooks", "book"):
-        shutil.copytree(ROOT / folder, root / folder)
+        shutil.copytree(ROOT / folder, clone / folder, ignore=shutil.ignore_patterns("__pycache__"))
     for file in filter(Path.is_file, ROOT.iterdir()):
         if file.name != ".git":
-            shutil.copy(file, root)
+            shutil.copy(file, clone)
+    link(find_sources(clone), url)
     author = ["-c", "user.name=Test", "-c", "user.email=test@example.org"]
-    for words in (["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "Test"]):
-        run("git", *words, cwd=root)
-    return root
+    commit = [*author, "commit", "--no-gpg-sign", "-m", "Test"]
+    for words in (["init", "-b", "main"], ["add", "."], commit):
+        run("git", *words, cwd=clone)
+    notebook = shutil.copy(clone / "notebooks/02-correlations.ipynb", tmp_path)
 
-
-@pytest.fixture(scope="module")
-def scripts(tmp_path_factory):
-    """One environment serves both routes, since its dependencies take minutes to install."""
-    root = tmp_path_factory.mktemp("environment")
-    venv.create(root, with_pip=True)
-    return root / ("Scripts" if sys.platform == "win32" else "bin")
-
-
-@pytest.mark.parametrize("route", ["wheel", "git"])
-def test_an_installed_package_builds_and_makes_a_copy(repository, scripts, tmp_path, route):
-    pip, stocknet = scripts / "pip", scripts / "stocknet"
-    package = f"git+{repository.as_uri()}"
-    if route == "wheel":
-        run(pip, "wheel", "--no-deps", repository, cwd=tmp_path)
-        (package,) = tmp_path.glob("*.whl")
-    run(pip, "uninstall", "--yes", "stocknet-utils", cwd=tmp_path)
-    run(pip, "install", "--no-compile", "-c", ROOT / "constraints.txt", package, cwd=tmp_path)
-
-    assert "_sources" in run(stocknet, "build", "--only", "correlations", cwd=tmp_path)
-    (deck,) = tmp_path.glob("_build/html/notebooks/*correlations.slides.html")
-    assert "<figure" in deck.read_text(encoding="utf-8")
-    for file in filter(Path.is_file, (tmp_path / "_build/html").rglob("*")):
-        assert os.fsencode(scripts.parent) not in file.read_bytes(), file
-
-    run(stocknet, "new", "mine", cwd=tmp_path)
-    (path,) = tmp_path.glob("mine/notebooks/*correlations.ipynb")
-    notebook = nbformat.read(path, 4)
-    notebook.cells.append(nbformat.v4.new_code_cell("print('My own', 6 * 7)"))
-    nbformat.write(notebook, path)
-    run(stocknet, "build", "--only", "correlations", cwd=tmp_path / "mine")
-    page = tmp_path / f"mine/_build/html/notebooks/{path.stem}.html"
-    assert "My own 42" in page.read_text(encoding="utf-8")
+    # pip is left the package and one library, and must still find the rest in order.
+    environment.pip("install", *WHEELS, "pip", *COLAB, "-r", "pyproject.toml")
+    environment.pip("uninstall", "gics")
+    local = {
+        "GIT_ALLOW_PROTOCOL": "file",
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": f"url.{clone.as_uri()}.insteadOf",
+        "GIT_CONFIG_VALUE_0": url,
+        "PATH": f"{environment.scripts}{os.pathsep}{os.environ['PATH']}",
+        "PIP_NO_COMPILE": "0",  # pip reads this as compile=False
+    }
+    run(environment.scripts / "papermill", notebook, "out.ipynb", cwd=tmp_path, **local)
+    installed = environment.pip("freeze")
+    assert set(COLAB) <= set(installed.split()) and f"stocknet-utils @ git+{url}@" in installed
+    assert "Right" in str(nbformat.read(tmp_path / "out.ipynb", 4).cells[-1].outputs)

@@ -20,26 +20,26 @@ jobs:
       STOCKNET_STRICT: "1"
       STOCKNET_CACHE: ${{ github.workspace }}/.stocknet_cache
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip
           cache-dependency-path: constraints.txt
       - name: Keep the papers' data between runs
-        uses: actions/cache@v4
+        uses: actions/cache@v6
         with:
           path: .stocknet_cache/datasets
           key: data-${{ hashFiles('stocknet_utils/data/datasets/*.py') }}
       - name: Install
-        run: pip install -c constraints.txt -e ".[pdf]" pytest hypothesis
+        run: pip install -c constraints.txt -e ".[test]"
       - name: Build on the papers' data
         run: stocknet build --data papers --pdf --repository "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
       - name: Check every page and deck in Chromium
         run: pytest tests/browser
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
@@ -54,4 +54,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

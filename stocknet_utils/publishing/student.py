@@ -42,6 +42,8 @@ def hide_checks(notebook: MutableMapping[str, Any]) -> None:
         if cell["cell_type"] == "code" and "self-check" in cell["metadata"].get("tags", []):
             cell["source"] = hidden("".join(cell["source"]))
             cell["metadata"].update(jupyter={"source_hidden": True}, cellView="form")
+            if "remove-input" not in cell["metadata"]["tags"]:
+                cell["metadata"]["tags"].append("remove-input")
 
 
 def is_students(notebook: MutableMapping[str, Any]) -> bool:

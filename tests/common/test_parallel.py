@@ -1,8 +1,12 @@
 import os
+import subprocess
+import sys
 import time
 
 import numpy as np
+import psutil
 import pytest
+from processes import has_ended, wait_until
 
 from stocknet_utils.common import parallel
 
@@ -30,3 +34,26 @@ def test_a_worker_that_is_renewed_for_its_memory_gives_no_warning(recwarn):
 
     assert len(set(parallel.map_seeded(grow, None, 16, jobs=2))) > 2
     assert not recwarn.list
+
+
+WORK_FOR_LONG = """
+import os, pathlib, time
+from stocknet_utils.common.parallel import map_seeded
+
+def work(shared, task, rng):
+    pathlib.Path(str(os.getpid())).touch()
+    time.sleep(200)
+
+map_seeded(work, None, 2, jobs=2)
+"""
+
+
+def test_workers_end_when_their_parent_is_killed(tmp_path):
+    with subprocess.Popen([sys.executable, "-c", WORK_FOR_LONG], cwd=tmp_path) as parent:
+        try:
+            wait_until(lambda: len(list(tmp_path.iterdir())) == 2)
+            workers = [psutil.Process(int(path.name)) for path in tmp_path.iterdir()]
+            assert not any(map(has_ended, workers))
+        finally:
+            parent.kill()
+        wait_until(lambda: all(map(has_ended, workers)), seconds=30)

@@ -1,6 +1,4 @@
 import hashlib
-import os
-import signal
 import subprocess
 import sys
 import threading
@@ -192,7 +190,7 @@ def test_a_killed_fetch_corrupts_nothing(mirror, monkeypatch):
     )
     with subprocess.Popen([sys.executable, "-c", script]) as process:
         assert mirror.stalled.wait(60)
-        os.kill(process.pid, signal.SIGTERM)
+        process.kill()
     mirror.faulty = None
     read = {}
     monkeypatch.setattr(asx, "CHECKSUMS", mirror.checksums)

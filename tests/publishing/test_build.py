@@ -8,12 +8,13 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 import zipfile
 
+import nbformat
 import pandas as pd
 import psutil
 import pytest
+from processes import has_ended, wait_until
 from typer.testing import CliRunner
 
 from stocknet_utils.cli import app
@@ -45,20 +46,6 @@ def build(root, *options, status=0):
 def published(root):
     files = (p for p in (root / "_build").rglob("*") if p.is_file() and ".stocknet" not in p.parts)
     return {path: path.read_bytes() for path in files}
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 @pytest.fixture(scope="module")
@@ -206,8 +193,9 @@ def test_the_sources_are_not_an_output_folder(copy):
     assert "among the book's sources" in build(copy, "--out", "book/site", status=1)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_an_interrupt_ends_the_kernels_and_spares_the_book(copy, rewrite, tmp_path, number):
+# Windows cannot send Ctrl-C to one process alone.
+@pytest.mark.parametrize("stop", ["terminate", "kill", *["interrupt"] * (sys.platform != "win32")])
+def test_an_interrupt_ends_the_kernels_and_spares_the_book(copy, rewrite, tmp_path, stop):
     before, path, marker = published(copy), copy / "notebooks/03-other.ipynb", tmp_path / "pid"
     original = path.read_bytes()
     code = f"import os, time\nprint(os.getpid(), file=open({str(marker)!r}, 'w'), flush=True)"
@@ -215,7 +203,7 @@ def test_an_interrupt_ends_the_kernels_and_spares_the_book(copy, rewrite, tmp_pa
     process = start(copy)
     wait_until(lambda: marker.exists() and marker.read_text())
     kernel = psutil.Process(int(marker.read_text()))
-    process.send_signal(number)
+    process.send_signal(signal.SIGINT) if stop == "interrupt" else getattr(process, stop)()
     assert "Traceback" not in process.communicate(timeout=100)[0]
     assert process.returncode != 0
     wait_until(lambda: has_ended(kernel))
@@ -232,12 +220,22 @@ def test_of_two_builds_at_once_one_waits(copy):
 
 
 def test_a_students_copy_builds_with_open_exercises(built, tmp_path):
-    subprocess.run([*STOCKNET, "new", tmp_path, "--student"], cwd=built, check=True)
-    for name in ("my prices.csv", "stocks.csv"):
-        shutil.copy(built / name, tmp_path)
-    build(tmp_path, "--only", "1")
+    with contextlib.chdir(built):
+        CliRunner().invoke(app, ["new", str(tmp_path), "--student", *BUILD[1:5]])
+    notebook = nbformat.read(path := tmp_path / "notebooks/01-lasso-model.ipynb", 4)
+    install = 'package_address = ""\nraise SystemError("a build ran this")'
+    tags = {"tags": ["install", "remove-cell"]}
+    notebook.cells.insert(1, nbformat.v4.new_code_cell(install, metadata=tags))
+    nbformat.write(notebook, path)
+    with contextlib.chdir(tmp_path):
+        words = ["build", "--only", "1", "--repository", "https://github.com/a/b"]
+        assert "stocknet link" in CliRunner().invoke(app, words).output
     page = (tmp_path / f"{MODEL}.html").read_text(encoding="utf-8")
-    assert "No answer yet" in page and "numerator" not in page and "_fault" not in page
+    assert "No answer yet" in page and "my prices.csv" in page
+    assert not any(word in page for word in ("numerator", "run_check", "package_address"))
+    download = nbformat.read(tmp_path / "_build/html/downloads" / path.name, 4)
+    address = "https://github.com/a/b/raw/main/stocknet-utils.zip"
+    assert download.cells[1].source == install.replace('""', f'"{address}"')
 
 
 def test_a_solution_that_fails_its_check_stops_the_build(copy):

@@ -4,7 +4,7 @@ import pytest
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.publishing import plan as planning
 from stocknet_utils.publishing.plan import checked_values, plan, read_config
-from stocknet_utils.publishing.sources import find_sources, site_config
+from stocknet_utils.publishing.sources import find_sources
 
 EVERY = {"lasso-model", "plain", "other"}
 
@@ -120,17 +120,6 @@ def test_notebooks_are_selected_by_name_number_or_file(small_book):
         assert [notebook.stem for notebook in sources.select([alias])] == ["02-plain"]
     with pytest.raises(InputError, match="did you mean plain"):
         sources.select(["plane"])
-
-
-def test_launch_buttons_need_a_repository(small_book):
-    sources = find_sources(small_book)
-    sources.config["repository"]["url"] = ""
-    assert "launch_buttons" not in site_config(sources, None)
-    config = site_config(sources, "https://github.com/a/b.git")
-    assert config["repository"]["url"] == "https://github.com/a/b"
-    assert config["launch_buttons"]["binderhub_url"]
-    with pytest.raises(InputError, match="OWNER/NAME"):
-        site_config(sources, "https://name:secret@github.com/a/b")
 
 
 @pytest.mark.parametrize("place", [[], [6], [1, 4]], ids=["no tag", "too late", "twice"])

@@ -71,6 +71,14 @@ def test_a_build_names_the_upgrade_which_keeps_the_originals(tmp_path):
     assert all(notebook.need == ours[notebook.name] for notebook in find_sources(copy).notebooks)
 
 
+def test_an_upgrade_hides_only_a_students_self_checks(tmp_path):
+    for student in (False, True):
+        copy = old_copy(tmp_path / str(student), student=student)
+        upgrade.upgrade_copy(find_sources(copy))
+        text = (copy / "notebooks/03-lasso-model.ipynb").read_text(encoding="utf-8")
+        assert ("run_check(" in text, "chapter.check(" in text) == (student, not student)
+
+
 def test_todays_sources_need_no_upgrade():
     upgrade.refuse_outdated(find_sources(ROOT))
 
