@@ -17,6 +17,14 @@ ROOT = Path(__file__).parents[1]
 UV = find_uv_bin()
 WHEELS = ("--only-binary", ":all:")
 COLAB = ["matplotlib==3.10.0", "numba==0.61.2", "numpy==2.1.3"]
+ON_OLDER_LIBRARIES = """
+import networkx as nx, pandas as pd, stocknet_utils as sn
+enemies = nx.Graph([(a, b, {"weight": -1}) for a, b in ("AB", "BC", "CA")])
+assert sn.frustration_index(enemies).upper == 1
+closes = {"close": [100, 101, 51, 52], "split_coefficient": [1, 1, 2, 1]}
+table = pd.DataFrame({"date": pd.bdate_range("2021-01-04", periods=4), "ticker": "A", **closes})
+assert sn.read_prices(table).pct_change().abs().max().item() < 0.1
+"""
 pytestmark = [
     pytest.mark.slow,
     pytest.mark.skipif(
@@ -77,6 +85,7 @@ def test_a_wheel_hands_on_a_package_that_builds_at_the_lowest_versions(environme
     run(UV, "build", "--wheel", "--out-dir", tmp_path)
     environment.pip("install", "--no-deps", *tmp_path.glob("*.whl"))
     run(stocknet, "new", "course", "--student", cwd=tmp_path)
+    run(environment.scripts / "python", "-c", ON_OLDER_LIBRARIES, cwd=tmp_path)
 
     environment.pip("uninstall", "stocknet-utils")
     environment.pip("install", "--no-deps", "-r", "requirements.txt", cwd=tmp_path / "course")

@@ -70,7 +70,8 @@ class _Links:
 
     def matrix(self, values: NDArray) -> sparse.csr_array:
         ends = np.r_[self.first, self.second], np.r_[self.second, self.first]
-        return sparse.csr_array((np.r_[values, values], ends), shape=(self.n_nodes,) * 2)
+        rows, columns = np.array(ends, np.int32)  # all that older SciPy's spanning tree takes
+        return sparse.csr_array((np.r_[values, values], (rows, columns)), shape=(self.n_nodes,) * 2)
 
     def double_cover(self, lengths: NDArray) -> sparse.csr_array:
         """Two copies of the network, with negative links crossing between them.

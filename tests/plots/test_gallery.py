@@ -18,7 +18,7 @@ from stocknet_utils.common.results import Result
 from stocknet_utils.plots import style
 
 GALLERY = nbformat.read(Path(__file__).parents[2] / "notebooks/gallery.ipynb", 4)
-SET_UP, *CELLS = (cell for cell in GALLERY.cells if cell.cell_type == "code")
+_INSTALL, SET_UP, *CELLS = (cell for cell in GALLERY.cells if cell.cell_type == "code")
 PLOTS = [name for name in sn.plots.__all__ if name.startswith("plot_")]
 RESULTS = [
     "Journey",
