@@ -18,9 +18,8 @@ UV = find_uv_bin()
 WHEELS = ("--only-binary", ":all:")
 COLAB = ["matplotlib==3.10.0", "numba==0.61.2", "numpy==2.1.3"]
 ON_OLDER_LIBRARIES = """
-import networkx as nx, pandas as pd, stocknet_utils as sn
-enemies = nx.Graph([(a, b, {"weight": -1}) for a, b in ("AB", "BC", "CA")])
-assert sn.frustration_index(enemies).upper == 1
+import pandas as pd, stocknet_utils as sn
+assert sn.frustration_index([[0, 1, 1], [1, 0, -1], [1, -1, 0]]).upper == 1
 closes = {"close": [100, 101, 51, 52], "split_coefficient": [1, 1, 2, 1]}
 table = pd.DataFrame({"date": pd.bdate_range("2021-01-04", periods=4), "ticker": "A", **closes})
 assert sn.read_prices(table).pct_change().abs().max().item() < 0.1
