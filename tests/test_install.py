@@ -6,7 +6,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import nbformat
 import pytest
 from uv import find_uv_bin
 
@@ -20,8 +19,8 @@ COLAB = ["matplotlib==3.10.0", "numba==0.61.2", "numpy==2.1.3"]
 ON_OLDER_LIBRARIES = """
 import pandas as pd, stocknet_utils as sn
 assert sn.frustration_index([[0, 1, 1], [1, 0, -1], [1, -1, 0]]).upper == 1
-closes = {"close": [100, 101, 51, 52], "split_coefficient": [1, 1, 2, 1]}
-table = pd.DataFrame({"date": pd.bdate_range("2021-01-04", periods=4), "ticker": "A", **closes})
+closes = {"close": [100, 101, 51, 52, 53, 52, 51], "split_coefficient": [1, 1, 2, 1, 1, 1, 1]}
+table = pd.DataFrame({"date": pd.bdate_range("2021-01-04", periods=7), "ticker": "A", **closes})
 assert sn.read_prices(table).pct_change().abs().max().item() < 0.1
 """
 pytestmark = [
@@ -124,4 +123,4 @@ def test_a_lone_notebook_installs_the_package_on_a_kernel_like_colabs(environmen
     run(environment.scripts / "papermill", notebook, "out.ipynb", cwd=tmp_path, **local)
     installed = environment.pip("freeze")
     assert set(COLAB) <= set(installed.split()) and f"stocknet-utils @ git+{url}@" in installed
-    assert "Right" in str(nbformat.read(tmp_path / "out.ipynb", 4).cells[-1].outputs)
+    assert "✓ Right" in (tmp_path / "out.ipynb").read_text(encoding="utf-8")
