@@ -62,7 +62,8 @@ def _new_defaults(
         from stocknet_utils.publishing.preflight import check_data
 
         check_data(own)  # the teacher hears of a bad file, and not the class
-    defaults, files = {}, {}
+    defaults = {}
+    files: dict[Path, str] = {}
     for task in tasks:
         new = dict(task.injected)
         for name, given in task.inputs.items():

@@ -152,7 +152,7 @@ def _without_default_market(
     rivals = ("data", "prices"), ("prices", "data")
     if not any(values.get(given) and defaults.get(own) for given, own in rivals):
         return dict(values)
-    blank = Parameters().model_dump(include=set(SHARED_PARAMETERS))
+    blank = Parameters.from_values({}).model_dump(include=set(SHARED_PARAMETERS))
     return {k: v for k, v in blank.items() if defaults.get(k, v) != v} | dict(values)
 
 

@@ -52,7 +52,7 @@ def link(sources: Sources, url: str) -> None:
 def write_url(config_file: Path, url: str) -> None:
     """Set ``repository.url``, and leave the file's comments and layout as they are."""
     text = config_file.read_text(encoding="utf-8")
-    node = yaml.compose(text)
+    node: Any = yaml.compose(text)
     for name in ("repository", "url"):
         entries = node.value if isinstance(node, yaml.MappingNode) else []
         if (node := next((value for key, value in entries if key.value == name), None)) is None:

@@ -52,6 +52,6 @@ def _undo_splits(prices: pd.DataFrame, sizes: pd.DataFrame, notes: list[str]) ->
     powers = (-moves / sizes).round().clip(-1, 1)
     usual = np.clip(np.round(-np.nansum(moves * sizes) / (np.nansum(sizes**2) or 1)), -1, 1)
     shifts = (powers.where(sizes.abs() > 0.3, usual) * sizes).fillna(0)
-    if n_splits := np.count_nonzero(shifts):
+    if n_splits := int(np.count_nonzero(shifts)):
         notes.append(f"Undone by the file's own column: {counted(n_splits, 'split')}.")
     return prices * np.exp(shifts.cumsum() - shifts.cumsum().iloc[-1])
