@@ -20,7 +20,7 @@ lab: .venv/installed
 	$(BIN)/jupyter lab notebooks
 
 test: .venv/installed-test
-	$(BIN)/pytest --numprocesses auto $(ARGS)
+	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .

@@ -61,5 +61,5 @@ def test_price_levels_are_refused():
 
 
 def test_block_that_would_make_everything_stable_is_refused():
-    with pytest.raises(InputError, match="nearly the same"):
+    with pytest.raises(InputError, match="at most 299"):
         link_stability(RETURNS, block=len(RETURNS))
