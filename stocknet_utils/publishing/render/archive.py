@@ -7,7 +7,7 @@ import pandas as pd
 from nbformat import NotebookNode
 
 from stocknet_utils.chapters.outputs import csv_bytes
-from stocknet_utils.publishing.cells import mark, outputs_of_kind
+from stocknet_utils.publishing.cells import mark, private_files
 from stocknet_utils.publishing.sources import files_under
 
 _WITHHELD = "not in the download, since it could give the prices away"
@@ -15,7 +15,7 @@ _WITHHELD = "not in the download, since it could give the prices away"
 
 def write_archive(notebook: NotebookNode, results: Path, path: Path) -> None:
     """Zip every file in ``results`` that is not private, and beside that folder its index."""
-    private = {mark(output)["name"] for output in outputs_of_kind(notebook, "private")}
+    private = private_files(notebook)
     files = {
         file.relative_to(results.parent).as_posix(): file
         for file in files_under(results)

@@ -19,7 +19,9 @@ from stocknet_utils.publishing.render.pdf import WITH_SOLUTIONS, WITHOUT_SOLUTIO
 from stocknet_utils.publishing.render.slides import deck_name, has_slides, write_deck
 from stocknet_utils.publishing.sources import Sources
 
-_JUPYTER_BOOK = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
+# Sphinx keeps nearly all that it makes, so looking for garbage only takes time.
+_MAIN = "import gc; gc.disable(); from jupyter_book.cli.main import main; main()"
+_JUPYTER_BOOK = [sys.executable, "-c", _MAIN]
 
 
 def stage_pages(
