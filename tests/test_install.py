@@ -1,5 +1,6 @@
 """The package in other environments than this one. uv makes them, since pip takes minutes."""
 
+import itertools
 import os
 import shutil
 import subprocess
@@ -15,6 +16,10 @@ from stocknet_utils.publishing.sources import find_sources
 ROOT = Path(__file__).parents[1]
 UV = find_uv_bin()
 WHEELS = ("--only-binary", ":all:")
+SYSTEMS = [
+    *("x86_64-manylinux_2_28", "aarch64-manylinux_2_28"),
+    *("x86_64-apple-darwin", "aarch64-apple-darwin", "x86_64-pc-windows-msvc"),
+]
 COLAB = ["matplotlib==3.10.0", "numba==0.61.2", "numpy==2.1.3"]
 ON_OLDER_LIBRARIES = """
 import pandas as pd, stocknet_utils as sn
@@ -55,25 +60,18 @@ def environment(tmp_path):
     shutil.rmtree(tmp_path / "environment")
 
 
-@pytest.mark.parametrize("python", ["3.11", "3.12", "3.13"])
-@pytest.mark.parametrize(
-    "platform",
-    [
-        "x86_64-manylinux_2_28",
-        "aarch64-manylinux_2_28",
-        "x86_64-apple-darwin",
-        "aarch64-apple-darwin",
-        "x86_64-pc-windows-msvc",
-    ],
-)
-def test_every_library_is_pinned_to_a_wheel(platform, python):
+def test_every_library_is_pinned_to_a_wheel_on_every_system(tmp_path):
+    resolve = [UV, "pip", "compile", "--no-header", "--no-annotate"]
     extras = [f"--extra={name}" for name in ("dask", "huge", "pdf", "test")]
-    target = [f"--python-platform={platform}", f"--python-version={python}"]
-    wheels = [*WHEELS, "--no-binary", "planarity"]  # an oracle of the tests, on Linux alone
-    options = ["--constraint=constraints.txt", "--no-header", "--no-annotate"]
-    chosen = run(UV, "pip", "compile", "pyproject.toml", *extras, *target, *wheels, *options)
+    everywhere = ["--universal", "--python-version=3.11", "--constraint=constraints.txt"]
+    chosen = run(*resolve, "pyproject.toml", *extras, *everywhere, "-o", tmp_path / "pins.txt")
     pins = (ROOT / "constraints.txt").read_text(encoding="utf-8").split()
-    assert "numba==" in chosen and set(chosen.split()) <= set(pins)
+    assert "numba==" in chosen and {word for word in chosen.split() if "==" in word} <= set(pins)
+
+    # The index's lists of files are cached by now. planarity is an oracle of tests on Linux.
+    wheels = [tmp_path / "pins.txt", "--offline", "--no-deps", *WHEELS, "--no-binary=planarity"]
+    for system, python in itertools.product(SYSTEMS, ("3.11", "3.12", "3.13")):
+        run(*resolve, *wheels, f"--python-platform={system}", f"--python-version={python}")
 
 
 def test_a_wheel_hands_on_a_package_that_builds_at_the_lowest_versions(environment, tmp_path):
