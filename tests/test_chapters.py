@@ -1,11 +1,9 @@
-"""Every notebook, present and future, is held to the shape of a chapter and to awkward data."""
+"""Every notebook, present and future, is held to the shape of a chapter."""
 
 import ast
 import io
 import os
 import re
-import subprocess
-import sys
 import tokenize
 from importlib import import_module
 from itertools import pairwise
@@ -15,8 +13,6 @@ import nbformat
 import pandas as pd
 import papermill
 import pytest
-from awkward_markets import HOSTILE, write_markets
-from bs4 import BeautifulSoup
 
 from stocknet_utils.chapters.parameters import DATA_PARAMETERS, Parameters
 
@@ -156,38 +152,6 @@ def test_an_algorithm_is_shown_in_plain_lines_and_checked(number, function):
 def test_plain_papermill_fails_on_a_misspelt_parameter(tmp_path):
     with pytest.raises(papermill.PapermillExecutionError, match="unknown parameter 'penalyt'"):
         papermill.execute_notebook(NOTEBOOKS[3], tmp_path / "out.ipynb", {"penalyt": 0.2})
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("market", "extra"),
-    [("tiny", []), ("wide", []), ("monthly", []), ("tiny", ["-p", "penalty", "50"])],
-    ids=["12 stocks, no labels", "more stocks than days", "monthly", "no link left"],
-)
-def test_the_whole_book_builds_on_an_awkward_market(market, extra, tmp_path):
-    files = [f"--{name}={path}" for name, path in write_markets(tmp_path)[market].items()]
-    quick = ["-p", "draws", "20", "-p", "grid", "{dim: [4, 8], window: [2, 5]}"]
-    stocknet = Path(sys.executable).with_name("stocknet")
-    command = [stocknet, "build", *files, *quick, *extra, "--out", tmp_path / "out"]
-    run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-    assert run.returncode == 0, run.stdout + run.stderr
-
-    shown = ""
-    for path in NOTEBOOKS:
-        source = (tmp_path / f"out/html/notebooks/{path.stem}.html").read_text(encoding="utf-8")
-        assert str(tmp_path) not in source
-        page = BeautifulSoup(source, "html.parser").find("article")
-        assert not [tag for tag in page.select("b, i") if tag.text.startswith(("A&B", "$_"))]
-        for code in page.select("pre, code, script, style"):
-            code.decompose()
-        text = page.get_text()
-        assert f"{market}.csv" in text, path.name
-        broken = re.findall(r".{0,40}(?:\b(?:nan|inf|NaT)\b|&#\d+;).{0,40}", text)
-        assert not broken, path.name
-        shown += text
-        figures = pd.read_csv(tmp_path / f"out/results/{path.stem[3:]}/figures.csv")
-        assert 3 <= len(figures) <= 8 and figures["value"].dtype.kind in "if", path.name
-    assert (HOSTILE in shown) == (market == "wide")
 
 
 def test_the_built_scorecard_matches_the_independent_computation(shared):

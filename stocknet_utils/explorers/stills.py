@@ -18,7 +18,7 @@ def rings_still(
     networks: Mapping[str, SignedNetwork], positions: pd.DataFrame, sectors: pd.Series | None
 ) -> bytes:
     """A few stops of a slider side by side, each under its title."""
-    figure = _figure(height=4.1 if len(networks) == 3 else 4.6)
+    figure = _figure(height=3.7 if len(networks) == 3 else 4.2)
     most = max(network.n_links for network in networks.values())
     panels = figure.subplots(1, len(networks), squeeze=False)[0]
     for axes, (title, network) in zip(panels, networks.items(), strict=True):
@@ -32,7 +32,7 @@ def map_still(
     projection: Projection, query: Hashable, nearest: pd.Index, sectors: pd.Series | None
 ) -> bytes:
     """The flat map, with one stock starred and its neighbours ringed and listed."""
-    figure = _figure(height=4.9)
+    figure = _figure(height=4.2)
     axes = figure.subplots()
     points = draw_map(axes, projection, sectors)
     x, y = points.loc[nearest].to_numpy().T

@@ -237,11 +237,27 @@ def _correlations(rows: NDArray) -> NDArray:
 
 def _distances(first: NDArray, second: NDArray, pairs: SectorPairs) -> NDArray:
     """The root mean square change of all correlations, then of each pair of sectors'."""
-    squares = _correlations(first)
-    squares -= _correlations(second)
-    squares *= squares
-    overall = squares.sum() / (squares.size - len(squares))
-    return np.sqrt(np.r_[overall, pairs.sums(squares) / pairs.n_pairs])
+    n_stocks, n_rows = first.shape[1], len(first) + len(second)
+    if (len(pairs.names) + 1) * n_rows**2 < 2 * n_stocks**2:
+        whole, sums = _squared_changes_by_days(first, second, pairs)
+    else:
+        squares = _correlations(first)
+        squares -= _correlations(second)
+        squares *= squares
+        whole, sums = squares.sum(), pairs.sums(squares)
+    return np.sqrt(np.r_[whole / (n_stocks**2 - n_stocks), sums / pairs.n_pairs].clip(0))
+
+
+def _squared_changes_by_days(
+    first: NDArray, second: NDArray, pairs: SectorPairs
+) -> tuple[float, NDArray]:
+    """The same sums from a table of days by days for each sector: less, in a large market."""
+    unit = np.vstack([rows / np.linalg.norm(rows, axis=0) for rows in (first, second)])
+    groups = np.c_[pairs.members, ~pairs.members.any(axis=1)].T.astype(bool)
+    tables = np.array([(days @ days.T).ravel() for days in (unit[:, group] for group in groups)])
+    period = np.repeat([1.0, -1.0], [len(first), len(second)])
+    sums = (tables * np.outer(period, period).ravel()) @ tables.T
+    return sums.sum(), pairs.of_table(sums)
 
 
 def _deal(

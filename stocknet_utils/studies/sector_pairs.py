@@ -29,7 +29,11 @@ class SectorPairs:
     def sums(self, matrix: NDArray | sparse.sparray, order: NDArray | None = None) -> NDArray:
         """Sum a symmetric matrix with a zero diagonal, with the labels dealt out in ``order``."""
         members = self.members if order is None else self.members[order]
-        return (members.T @ (matrix @ members))[self._cells] / self._repeats
+        return self.of_table(members.T @ (matrix @ members))
+
+    def of_table(self, sums: NDArray) -> NDArray:
+        """From sums over ordered pairs of stocks, by sector and sector, to a sum for each pair."""
+        return sums[self._cells] / self._repeats
 
 
 def corrected_p_values(statistics: NDArray) -> NDArray:

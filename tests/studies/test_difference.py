@@ -3,8 +3,11 @@ import pandas as pd
 import pytest
 from linked_markets import linked_returns, planted_links
 from null_markets import most_alarms
+from sklearn.metrics.pairwise import cosine_similarity
 
 import stocknet_utils as sn
+from stocknet_utils.studies.difference import _distances
+from stocknet_utils.studies.sector_pairs import SectorPairs
 
 WILD = {"tails": True, "volatility": True}
 TRUTH = planted_links(40)
@@ -75,3 +78,17 @@ def test_one_table_of_factors_serves_both_periods():
 def test_periods_that_cannot_be_compared_are_refused(after, options, message):
     with pytest.raises(sn.InputError, match=message):
         sn.network_difference(BEFORE, after, **options)
+
+
+@pytest.mark.parametrize("n_stocks", [12, 150])  # more days than stocks, and far fewer
+@pytest.mark.parametrize("labelled", [True, False])
+def test_distances_are_those_of_the_correlation_matrices(n_stocks, labelled):
+    rng = np.random.default_rng(n_stocks)
+    first, second = rng.normal(size=(20, n_stocks)), rng.normal(size=(25, n_stocks))
+    sectors = pd.Series(["A", "B", None] * (n_stocks // 3))
+    pairs = SectorPairs(sectors if labelled else None, sectors.index)
+    change = cosine_similarity(first.T) - cosine_similarity(second.T)
+    np.fill_diagonal(change, np.nan)
+    blocks = [change[np.ix_(sectors == one, sectors == other)] for one, other in pairs.index]
+    expected = [np.nanmean(block**2) ** 0.5 for block in (change, *blocks)]
+    np.testing.assert_allclose(_distances(first, second, pairs), expected)
