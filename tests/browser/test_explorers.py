@@ -482,8 +482,9 @@ def test_the_books_explorers_work_and_are_small(site, visit, stem):
     assert view.locator(".heading b").text_content() == ticker
     tab.wait_for_function(AT_THE_TOP, arg=view.element_handle())
     # The PDF and the slides are cut from the page without its scripts.
+    still = html.select_one(".stocknet-explorer img")["src"]
     for static in (read_article(page), read_page(page.with_suffix(".slides.html"))):
-        assert static.select_one(".stocknet-explorer img")["src"].startswith("data:image/webp")
+        assert still in [image["src"] for image in static.select("img")]
 
 
 def test_the_explorer_of_tested_links_counts_each_pair_once_at_each_rate(show):
