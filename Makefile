@@ -19,8 +19,9 @@ huge: .venv/installed-huge  ## the book on the S&P prices that pyhuge (GPL) ship
 lab: .venv/installed
 	$(BIN)/jupyter lab notebooks
 
+# Idle threads of linear algebra would otherwise spin on the cores that the other tests need.
 test: .venv/installed-test
-	$(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
+	OPENBLAS_THREAD_TIMEOUT=4 OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses auto --dist loadfile $(ARGS)
 
 lint: .venv/installed-test
 	$(BIN)/ruff check .

@@ -11,15 +11,17 @@ repository:
 stocknet:
   # The slowest chapters start first, so that no core waits at the end. The rest follow in order.
   run_first:
+    - lasso-embeddings
     - embedding-tuning
-    - report
+    - portfolios
     - risk-and-hedging
+    - through-time
+    - report
+    - other-networks
     - spurious-links
     - link-stability
-    - through-time
-    - portfolios
-    - other-networks
-    - lasso-embeddings
+    - gallery
+    - spillovers
 
 only_build_toc_files: true
 exclude_patterns: [_build, book/_generated, book/_static, "**.ipynb_checkpoints"]

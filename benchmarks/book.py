@@ -1,26 +1,44 @@
 """The command line and the notebooks, by the clock, as a user meets them."""
 
 import os
-import resource
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from harness import SIZES, Row, timed
+import psutil
+from harness import Row, timed
 
 import stocknet_utils as sn
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
+SIZES = (30, 500, 5000)
 
 
 def seconds(*command: object, repeats: int = 1, **variables: str) -> float:
     options = {"cwd": ROOT, "check": True, "env": os.environ | variables}
     work = partial(subprocess.run, list(map(str, command)), stdout=subprocess.DEVNULL, **options)
     return timed(work, repeats=repeats, clock=time.perf_counter)[0]
+
+
+def seconds_and_memory(*command: object, **variables: str) -> tuple[float, float]:
+    """Also the most gigabytes that all its processes held together, by a look each half second."""
+    start, peak = time.perf_counter(), 0
+    options = {"cwd": ROOT, "env": os.environ | variables, "stdout": sys.stderr}
+    with psutil.Popen(list(map(str, command)), **options) as process:
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+            with suppress(psutil.TimeoutExpired):
+                process.wait(0.5)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, process.args)
+    return time.perf_counter() - start, peak / 1e9
 
 
 def start_up() -> list[Row]:
@@ -53,18 +71,17 @@ def own_market(n_stocks: int, folder: Path) -> list[Row]:
     notebook = (ROOT / "notebooks/04-density-sweep.ipynb", folder / "out.ipynb")
     values = ("-p", "prices", prices, "-p", "stocks", stocks, "-p", "jumps", "keep")
     quiet = ("--no-progress-bar", "--log-level", "ERROR")
+    out = ("--jobs", 2, "--out", folder / str(n_stocks))
     commands = {
         "`stocknet check`": (BIN / "stocknet", "check", prices, *files),
         "papermill, `density-sweep`": (BIN / "papermill", *notebook, *values, *quiet),
+        "`stocknet build`": (BIN / "stocknet", "build", "--prices", prices, *files, *out),
     }
-    if n_stocks <= 2000:
-        out = ("--jobs", 2, "--out", folder / str(n_stocks))
-        commands["`stocknet build`"] = (BIN / "stocknet", "build", "--prices", prices, *files, *out)
     rows = []
     for program, command in commands.items():
-        taken = seconds(*command, **cache)
-        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6  # Linux gives kB
-        rows.append(Row(f"{n_stocks:,} stocks", program, taken, f"no process over {peak:.1f} GB"))
+        taken, peak = seconds_and_memory(*command, **cache)
+        rows.append(Row(f"{n_stocks:,} stocks", program, taken, f"{peak:.1f} GB at most"))
+        print(rows[-1], file=sys.stderr)  # the largest market takes a while
     return rows
 
 

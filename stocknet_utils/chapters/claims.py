@@ -140,6 +140,7 @@ def clique_claims(
 def v_measure_claims(vectors: pd.DataFrame, labels: pd.DataFrame, *, seed: int = 0) -> Claims:
     """Paper 2's three scores, each at its own number of clusters."""
     claims: Claims = {}
+    labels = labels.reindex(vectors.index)
     for level in ("sector", "industry", "sub_industry"):
         k = _PAPER_CLUSTERS[level]
         claims[f"v_measure_{k}"] = None
@@ -158,7 +159,7 @@ def claims_beside_returns(
         "Raw returns": returns.T,
         "Scaled returns": ((returns - returns.mean()) / returns.std()).T,
     }
-    rows = {}
+    labels, rows = labels.reindex(vectors.index), {}
     for level, k in _PAPER_CLUSTERS.items():
         if level in labels and labels[level].count() > k:
             scores = {

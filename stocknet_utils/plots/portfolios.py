@@ -173,14 +173,7 @@ def plot_differences(
     labels = {"sharpe": "Sharpe ratio, less that of", "volatility": "Volatility, relative to"}
     for axes, (measure, label) in zip(panels, labels.items(), strict=True):
         rows = differences.loc[measure].loc[names].reset_index()
-        axes.axvline(0, color=style.INK, linewidth=0.8)
-        for reliable, colour, face, name in (
-            (True, style.SERIES[0], style.SERIES[0], "Reliable"),
-            (False, style.MUTED, "white", "Could be luck"),
-        ):
-            some = rows[rows["reliable"] == reliable]
-            axes.hlines(some.index, some["low"], some["high"], color=colour)
-            axes.plot(some["difference"], some.index, "o", color=colour, mfc=face, label=name)
+        style.draw_intervals(axes, rows)
         axes.set_xlabel(f"{label} {style.literal(benchmark or 'the benchmark').lower()}")
     panels[1].xaxis.set_major_formatter(PercentFormatter(1))
     plt.setp(panels, ymargin=_margin(len(names)))
@@ -196,10 +189,7 @@ def _margin(rows: int) -> float:
 
 
 def _wealth(backtest: Backtest | Ledger | pd.DataFrame) -> pd.DataFrame:
-    if isinstance(backtest, Ledger):
-        start = pd.DataFrame(1.0, backtest.turnover.index[:1], backtest.returns.columns)
-        return pd.concat([start, (1 + backtest.returns).cumprod()])
-    wealth = backtest.wealth if isinstance(backtest, Backtest) else backtest
+    wealth = backtest.wealth if isinstance(backtest, Backtest | Ledger) else backtest
     wealth = table_from(wealth, "backtest", "walk_forward or trade")
     if (wealth.select_dtypes("number") < 0).any(axis=None):
         raise InputError("Wealth cannot be negative; are these returns? Pass the backtest itself.")

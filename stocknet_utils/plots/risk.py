@@ -105,14 +105,7 @@ def plot_risk_differences(trial: RiskTrial | pd.DataFrame, *, ax: Axes | None = 
     figure, panels = style.subplots(1, 3, height=1.5 + 0.27 * len(rivals), sharey=True, ax=ax)
     for axes, (measure, title) in zip(panels, _MEASURES.items(), strict=True):
         rows = tested.loc[measure].loc[rivals].reset_index()
-        axes.axvline(0, color=style.INK, linewidth=0.8)
-        for reliable, colour, face, name in (
-            (True, style.SERIES[0], style.SERIES[0], "Reliable"),
-            (False, style.MUTED, "white", "Could be luck"),
-        ):
-            some = rows[rows["reliable"] == reliable]
-            axes.hlines(some.index, some["low"], some["high"], color=colour)
-            axes.plot(some["difference"], some.index, "o", color=colour, mfc=face, label=name, ms=5)
+        style.draw_intervals(axes, rows)
         axes.set(xlabel=f"{title},\nrelative to the rival's", ylim=(len(rivals) - 0.4, -0.6))
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         axes.xaxis.set_major_formatter(style.percent)

@@ -293,6 +293,18 @@ def mark_penalty(axes: Axes, penalty: float | None, grid: pd.Index) -> None:
         axes.axvline(penalty, c=MUTED, ls=":", lw=1.2)
 
 
+def draw_intervals(axes: Axes, tests: pd.DataFrame) -> None:
+    """Each row's ``difference`` from zero with its interval, filled in where it is ``reliable``."""
+    axes.axvline(0, color=INK, linewidth=0.8)
+    for reliable, colour, face, name in (
+        (True, SERIES[0], SERIES[0], "Reliable"),
+        (False, MUTED, "white", "Could be luck"),
+    ):
+        some = tests[tests["reliable"] == reliable]
+        axes.hlines(some.index, some["low"], some["high"], color=colour)
+        axes.plot(some["difference"], some.index, "o", color=colour, mfc=face, label=name, ms=5)
+
+
 def say_empty(axes: Axes, message: str) -> None:
     """Write in a panel why it has nothing to show."""
     axes.text(0.5, 0.5, message, ha="center", va="center", color=MUTED, transform=axes.transAxes)

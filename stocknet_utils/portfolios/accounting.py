@@ -36,6 +36,12 @@ class Ledger(Result):
         return f"Ledger({self.returns.shape[1]} portfolios, {len(self.turnover)} rebalances)"
 
     @property
+    def wealth(self) -> pd.DataFrame:
+        """What 1 at the first rebalance is worth on each later row, after costs."""
+        start = pd.DataFrame(1.0, self.turnover.index[:1], self.returns.columns)
+        return pd.concat([start, (1 + self.returns).cumprod()])
+
+    @property
     def summary(self) -> pd.DataFrame:
         """By portfolio: the ``growth`` of 1, the total ``turnover`` and the ``delistings``."""
         return pd.DataFrame(

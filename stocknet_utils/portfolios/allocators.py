@@ -177,8 +177,8 @@ class RiskParityTree(_Allocator):
             raise InputError(f"{names[constant[0]]} has a constant return, so it has no risk.")
         covariance = np.cov(returns, rowvar=False)
         spread = np.sqrt(covariance.diagonal())
-        distance = np.sqrt(np.clip(1 - covariance / np.outer(spread, spread), 0, None))
-        order = leaves_list(linkage(squareform(distance, checks=False), method="ward"))
+        pairs = squareform(covariance / np.outer(spread, spread), checks=False)
+        order = leaves_list(linkage(np.sqrt(np.clip(1 - pairs, 0, None)), method="ward"))
         self.weights_ = _bisect(covariance[np.ix_(order, order)])[np.argsort(order)]
         return self
 

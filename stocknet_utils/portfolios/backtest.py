@@ -141,8 +141,7 @@ class Backtest(Result):
     @property
     def wealth(self) -> pd.DataFrame:
         """What 1 at the first rebalance is worth on each later row, after costs."""
-        start = pd.DataFrame(1.0, self.eligible.index[:1], self.ledger.returns.columns)
-        return pd.concat([start, (1 + self.ledger.returns).cumprod()])
+        return self.ledger.wealth
 
     def with_frictions(
         self, *, cost: float | None = None, delisting_return: float | None = None

@@ -131,13 +131,12 @@ def centralities(graph: Network, measures: Sequence[str] = tuple(USES)[:4]) -> p
 def _by_links(graph: nx.Graph) -> pd.DataFrame:
     links, n = link_matrix(graph), len(graph)
     between, closeness = np.zeros(n), np.zeros(n)
-    starts, neighbours = links.indptr.astype(np.int64), links.indices.astype(np.int64)
-    shortest_paths(
-        starts, neighbours, np.zeros((2, n), dtype=np.int64), np.zeros((2, n)), between, closeness
-    )
+    starts, neighbours = links.indptr.astype(np.uint32), links.indices.astype(np.uint32)
+    room = np.zeros((4, n + links.nnz + 1), np.uint32), np.zeros((2, n))
+    shortest_paths(starts, neighbours, *room, between, closeness)
     return pd.DataFrame(
         {
-            "degree": np.diff(starts),
+            "degree": np.diff(starts).astype(int),
             "betweenness": (between / max((n - 1) * (n - 2), 1)).round(_DIGITS),
             "closeness": closeness,
             "eigenvector": eigenvector_centrality(graph).to_numpy(),

@@ -11,6 +11,8 @@ import pytest
 
 from stocknet_utils.publishing.render.markup import read_page
 
+from .conftest import VIEWS
+
 pytestmark = pytest.mark.slow
 
 STATIC = Path(__file__).parents[2] / "book" / "_static"
@@ -52,24 +54,32 @@ def broken_links(path):
     return broken
 
 
-def test_page(site, visit, page_name, view):
-    tab = visit(site / page_name, view)
+def in_each_view(tab):
+    """Change a phone's page to each view in turn, which is far quicker than loading it anew."""
+    for view in ("phone", "light", "dark"):
+        tab.set_viewport_size(VIEWS[view]["viewport"])
+        tab.emulate_media(color_scheme=VIEWS[view].get("color_scheme"))
+        tab.evaluate("new Promise(drawn => requestAnimationFrame(() => setTimeout(drawn)))")
+        tab.wait_for_function(f"({BRIGHTNESS} < 100) == {str(view == 'dark').lower()}")
+        assert tab.evaluate(FAILED_FORMULAS) == [], view
+        assert tab.evaluate(SIDEWAYS) <= 0, view
+        yield view
+
+
+def test_page(site, visit, page_name):
+    tab = visit(site / page_name, "phone")
     tab.evaluate("document.querySelectorAll('article details').forEach(d => d.open = true)")
-    assert tab.evaluate(FAILED_FORMULAS) == []
-    assert tab.evaluate(SIDEWAYS) <= 0
-    assert (tab.evaluate(BRIGHTNESS) < 100) == (view == "dark")
-    assert tab.evaluate(STRETCHED) == []
-    assert tab.evaluate(CUT_CAPTIONS) == []
-    tab.wait_for_function(f"!{UNMARKED_SCROLLERS}.length")
     assert tab.locator("article img:not([alt]), article figure img[alt='']").count() == 0
+    for view in in_each_view(tab):
+        assert tab.evaluate(STRETCHED) == [], view
+        assert tab.evaluate(CUT_CAPTIONS) == [], view
+        tab.wait_for_function(f"!{UNMARKED_SCROLLERS}.length")
 
 
-def test_deck(site, visit, deck_name, view):
-    tab = visit(site / deck_name, view)
+def test_deck(site, visit, deck_name):
+    tab = visit(site / deck_name, "phone")
     tab.wait_for_function("Reveal.isReady()")
-    assert tab.evaluate(FAILED_FORMULAS) == []
-    assert tab.evaluate(SIDEWAYS) <= 0
-    assert (tab.evaluate(BRIGHTNESS) < 100) == (view == "dark")
+    assert len(list(in_each_view(tab))) == len(VIEWS)
 
 
 def test_links_of_page(site, page_name):

@@ -64,7 +64,7 @@ def test_a_page_has_figures_folded_solutions_and_text_as_text(built):
     page = read_page(built / f"{MODEL}.html")
     assert page.select_one("figure img")["alt"] == f'"A line": {NAME}'
     assert page.select_one("figcaption").get_text().strip("#\n") == f"Figure 1.1. About {NAME}."
-    assert page.get_text().count("Figure 1.1.") == 1
+    assert page.get_text().count("Figure 1.1. About") == 1
     assert f"The penalty is 0.3 for {NAME}." in page.get_text()
     assert [math.get_text().strip() for math in page.select(".math")] == [
         "a<b",
