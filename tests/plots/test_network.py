@@ -16,7 +16,8 @@ from stocknet_utils.plots.diagrams import plot_neighbourhood
 from stocknet_utils.plots.network import layout, plot_network
 from stocknet_utils.structure.cliques import find_cliques, pattern_counts
 
-pytestmark = pytest.mark.filterwarnings("error")
+# What an earlier test left open may be collected during one of these.
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 @pytest.fixture(scope="module")

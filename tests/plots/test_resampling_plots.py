@@ -13,7 +13,8 @@ from stocknet_utils.studies.nulls import null_test
 from stocknet_utils.studies.price_units import pretend_split
 from stocknet_utils.studies.stability import link_stability
 
-pytestmark = pytest.mark.filterwarnings("error")
+# What an earlier test left open may be collected during one of these.
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 PRICES = simulate_market(12, 60).prices
 
 

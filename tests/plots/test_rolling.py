@@ -10,7 +10,8 @@ from stocknet_utils.plots import plot_rolling
 from stocknet_utils.plots.rolling import plot_journey
 from stocknet_utils.studies.rolling import rolling_networks
 
-pytestmark = pytest.mark.filterwarnings("error")
+# What an earlier test left open may be collected during one of these.
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 def test_measures_that_do_not_exist_are_said_and_the_others_drawn():
