@@ -25,7 +25,7 @@ BENCHMARKS = (
     "tested_links",
     "book",
 )
-BY_THE_CLOCK = "book"  # so it runs last, and alone
+BY_THE_CLOCK = ("lasso", "book")  # so they run last, and alone
 
 
 def table_lines(rows: list[Row]) -> Iterator[str]:
@@ -59,7 +59,8 @@ if __name__ == "__main__":
     cap_memory()
     # The others count their own CPU seconds on one thread, so two can run at once.
     with ProcessPoolExecutor(2, max_tasks_per_child=1) as pool:
-        for text in pool.map(report, [name for name in chosen if name != BY_THE_CLOCK]):
+        for text in pool.map(report, [name for name in chosen if name not in BY_THE_CLOCK]):
             print(text, flush=True)
-    if BY_THE_CLOCK in chosen:
-        print(report(BY_THE_CLOCK))
+    for name in chosen:
+        if name in BY_THE_CLOCK:
+            print(report(name), flush=True)
