@@ -91,9 +91,10 @@ def _run(run: Run, data: Mapping[str, Any], kernels: Kernels) -> float:
     (draft / "results").mkdir(parents=True)
     path = draft / run.notebook_path.name
     source = read_notebook(run.task.notebook.path, run.task.content)
-    installs = {cell.id: cell.source for cell in source.cells if tagged(cell, "install")}
-    for cell in (cell for cell in source.cells if tagged(cell, "install")):
-        cell.source = ""  # a build installs nothing
+    installs = {}
+    for cell in source.cells:
+        if tagged(cell, "install"):  # a build installs nothing
+            installs[cell.id], cell.source = cell.source, ""
     notebook = _execute(source, run.task, path, kernels)
     for cell in notebook.cells:
         cell.source = installs.get(cell.get("id"), cell.source)

@@ -1,15 +1,14 @@
 """Kernels that are forked from one process behave as kernels that start afresh."""
 
-import contextlib
 import subprocess
 import sys
-import time
 
 import nbclient
 import psutil
 import pytest
 from nbclient.exceptions import DeadKernelError
 from nbformat.v4 import new_code_cell, new_notebook
+from processes import has_ended, wait_until
 
 from stocknet_utils.publishing.kernels import Kernels
 
@@ -76,8 +75,4 @@ input()
     with subprocess.Popen([sys.executable, "-c", build], cwd=tmp_path, **pipes) as process:
         kernel = psutil.Process(int(process.stdout.readline()))
         process.kill()
-    deadline = time.monotonic() + 60
-    with contextlib.suppress(psutil.NoSuchProcess):
-        while kernel.status() != psutil.STATUS_ZOMBIE:
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
+    wait_until(lambda: has_ended(kernel), seconds=60)

@@ -12,6 +12,7 @@ from nbformat import NotebookNode
 
 from stocknet_utils.chapters.outputs import plain
 from stocknet_utils.chapters.parameters import SHARED_PARAMETERS, Parameters
+from stocknet_utils.chapters.prose import joined
 from stocknet_utils.chapters.scorecard import for_reading
 from stocknet_utils.common.wording import counted
 from stocknet_utils.publishing.cells import mark, outputs_of_kind, title
@@ -105,9 +106,8 @@ def _tally(scores: pd.DataFrame, *, rule: str = "") -> str:
         if count := int((scores["verdict"] == verdict).sum()):
             badge = _badge(verdict, f"{count} {one if count == 1 else several}")
             parts.append(f"{f'[{badge}]({rule})' if rule else badge}{meaning}")
-    verdicts = " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
     figures = counted(len(scores), "published figure")
-    return f"We recomputed {figures}: {verdicts}."
+    return f"We recomputed {figures}: {joined(parts)}."
 
 
 def _scorecard(scores: pd.DataFrame, chapters: Sequence[tuple[Notebook, NotebookNode]]) -> str:
