@@ -1,6 +1,7 @@
 """The one route to joblib: seeded tasks, on this machine or on a Dask cluster."""
 
 import os
+import sys
 import threading
 import time
 import warnings
@@ -11,8 +12,6 @@ from typing import Any, TypeVar
 import joblib
 import numpy as np
 import psutil
-from IPython import get_ipython
-from IPython.display import DisplayHandle
 from rich.console import Console
 from rich.progress import track
 from threadpoolctl import threadpool_limits
@@ -106,11 +105,14 @@ def _client(address: str) -> Any:
 
 
 def _with_progress(results: Iterable[Result], total: int, label: str) -> Iterator[Result]:
-    if not hasattr(get_ipython(), "kernel"):
+    ipython = sys.modules.get("IPython")  # a script or a worker need not import it to find out
+    if ipython is None or not hasattr(ipython.get_ipython(), "kernel"):
         console = Console(stderr=True)
         hidden = not console.is_terminal
         yield from track(results, label, total, console=console, transient=True, disable=hidden)
         return
+    from IPython.display import DisplayHandle
+
     # Rich needs widgets in a notebook, and they need an outside host in the book.
     line, shown = DisplayHandle(), time.monotonic()
     line.display({"text/html": ""}, raw=True)

@@ -16,7 +16,6 @@ from stocknet_utils.common.cache import cache_dir
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.data.datasets import dy2012, huge
 from stocknet_utils.data.reading.membership import Absence
-from stocknet_utils.data.simulated import simulate_market
 
 Spell = tuple[pd.Timestamp, pd.Timestamp]
 
@@ -125,6 +124,8 @@ def named_source(name: str) -> Source:
     about = DESCRIPTIONS[name]
     source = partial(Source, name, about.title, notes=(about.origin,), jumps="keep")
     if name == "simulated":
+        from stocknet_utils.data.simulated import simulate_market  # which alone needs SciPy
+
         market = simulate_market()
         return source(market.prices, market.stocks, crisis=market.crisis)
     if name == "huge":

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import checked_count
 from stocknet_utils.data.reading.dates import parse_dates
 
 Day = date | str | int | None
@@ -43,7 +44,7 @@ def sparse_rows(quotes: pd.DataFrame) -> pd.Index:
 def still_rows(quotes: pd.DataFrame) -> pd.Index:
     """Find the dates on which next to no price moves: weekends and holidays that were filled in."""
     now, before = quotes.to_numpy()[1:], quotes.ffill().to_numpy()[:-1]
-    moved, same = (np.abs(now - before) > 0).sum(axis=1), (now == before).sum(axis=1)
+    moved, same = ((now > before) | (now < before)).sum(axis=1), (now == before).sum(axis=1)
     if not moved.any():
         return quotes.index[:0]
     share = moved / np.maximum(moved + same, 1)
@@ -106,9 +107,7 @@ def select_rows(dates: pd.Index, start: Day, end: Day, last_rows: int | None = N
             f"The prices run from {dates[0]:%Y-%m-%d} to {dates[-1]:%Y-%m-%d}."
         )
     if last_rows is not None:
-        if last_rows < FEWEST_ROWS:
-            raise InputError(f"last_rows is {last_rows}, and must be at least {FEWEST_ROWS}.")
-        first = max(first, stop - last_rows)
+        first = max(first, stop - checked_count("last_rows", last_rows, least=FEWEST_ROWS))
     return slice(int(first), int(stop))
 
 

@@ -1,5 +1,6 @@
 """What the user says of each suspicious move: one word for all, or a small file of answers."""
 
+import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import refuse
 from stocknet_utils.common.wording import counted
 from stocknet_utils.data.catalogue import Source
 from stocknet_utils.data.jumps import BAD_PRINT, UNITS, describe_moves
@@ -29,6 +31,8 @@ def answer_jumps(
     elif jumps is None:
         moves = zip(found["ticker"], found["date"].dt.strftime("%Y-%m-%d"), strict=True)
         actions = ["keep" if move in source.real_moves else source.jumps for move in moves]
+    elif not isinstance(jumps, str | os.PathLike):
+        refuse(jumps, "jumps", "keep, splice, drop or the path of a file of answers")
     else:
         answers = _read_answers(Path(jumps).expanduser(), prices, found, source.renamed)
         rows, columns = prices.index.get_indexer, prices.columns.get_indexer
@@ -60,9 +64,9 @@ def _settled(
 
 def unanswered(jumps: pd.DataFrame) -> str:
     """List the moves that lack an answer and say how to give one; empty if there are none."""
-    open_moves = jumps[jumps["action"] == ""]
-    if open_moves.empty:
+    if "" not in jumps["action"].tolist():
         return ""
+    open_moves = jumps[jumps["action"] == ""]
     return "\n".join(
         [
             f"Only you can explain {counted(len(open_moves), 'suspicious move')}:",

@@ -1,6 +1,6 @@
 """Prices with the labels of their stocks, and what follows from the two."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -65,17 +65,20 @@ class PricedStocks(Result):
 
     @property
     def levels(self) -> list[str]:
-        """The columns of ``stocks``, coarse to fine, that put the stocks in two or more classes."""
-        present = (name for name in ("sector", "industry", "sub_industry") if name in self.stocks)
-        return [level for level in present if self.stocks[level].nunique() > 1]
+        """Those of ``sector``, ``industry`` and ``sub_industry`` that have two or more classes."""
+        return list(self._levels())
 
     @property
     def sectors(self) -> pd.Series | None:
         """The coarsest level of labels by ticker, or None if the stocks have none."""
-        return self.stocks[levels[0]] if (levels := self.levels) else None
+        return next((self.stocks[level] for level in self._levels()), None)
 
     @property
     def summary(self) -> pd.DataFrame:
         """``stocks``, with the number, ``mean`` and ``deviation`` of each one's log ``returns``."""
         moves = self.returns
         return self.stocks.assign(returns=moves.count(), mean=moves.mean(), deviation=moves.std())
+
+    def _levels(self) -> Iterator[str]:
+        present = (name for name in ("sector", "industry", "sub_industry") if name in self.stocks)
+        return (level for level in present if self.stocks[level].nunique() > 1)

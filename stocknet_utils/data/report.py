@@ -1,7 +1,7 @@
 """The record of how prices were read and what was done to them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import pandas as pd
 
@@ -13,11 +13,6 @@ ALL_CLEAR = (
     "and beyond."
 )
 _DONE = {"keep": "kept", "splice": "spliced out", "drop": "answered by dropping the stock"}
-
-
-def no_falls() -> pd.DataFrame:
-    """An empty table of lesser falls."""
-    return pd.DataFrame({"ticker": [], "date": pd.DatetimeIndex([]), "factor": []})
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,7 +39,7 @@ class Report:
     left_out: pd.Series
     bridged: pd.Series
     jumps: pd.DataFrame
-    lesser_falls: pd.DataFrame = field(default_factory=no_falls)
+    lesser_falls: pd.DataFrame
 
     @property
     def halts_summary(self) -> str:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from stocknet_utils.common.wording import counted, listed
 from stocknet_utils.data.frequency import holes, period_ends, sparse_rows, still_rows
-from stocknet_utils.data.screening import frozen_quotes
+from stocknet_utils.data.screening import long_runs
 
 Rows = tuple[pd.DataFrame, pd.DataFrame]
 """Prices with their halts bridged, and which of them were traded."""
@@ -28,11 +28,13 @@ def bridge(quotes: pd.DataFrame, period: str, notes: list[str], *, vetted: bool)
     prices, traded = quotes.ffill(limit_area="inside"), quotes.notna()
     if vetted:
         return prices, traded
+    # Vendors fill a halt with a long run of one price.
+    repeats = (prices == prices.shift()).to_numpy()
+    frozen = long_runs(repeats, 20 if period == "day" else 6) & traded.to_numpy()
     # A stock that lacks only the last few rows was downloaded earlier than the others.
     lately = 5 if period == "day" else 2
     late = traded.iloc[-lately - 1 :].any() & ~traded.iloc[-1]
     prices.loc[:, late] = prices.loc[:, late].ffill()
-    frozen = frozen_quotes(quotes, period)
     if frozen.any():
         stocks = listed(quotes.columns[frozen.any(axis=0)])
         notes.append(f"A long run of one price is a halt, and counts as missing: {stocks}.")

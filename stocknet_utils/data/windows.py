@@ -10,7 +10,7 @@ from dataclasses import fields, replace
 import numpy as np
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import refuse
+from stocknet_utils.common.inputs import checked_count, refuse
 from stocknet_utils.data.panel import History, Panel, TooFewStocksError
 
 MIN_SPAN = 10
@@ -54,9 +54,8 @@ def window_at(history: History, end: int, span: int) -> Panel | None:
         panel = history.window(*history.prices.index[[end - span, end]])
     except TooFewStocksError:
         return None
-    quoted = history.traded.to_numpy()[
-        end, history.prices.columns.get_indexer(panel.prices.columns)
-    ]
+    places = history.prices.columns.get_indexer(panel.prices.columns)
+    quoted = history.traded.to_numpy()[end, places]
     if quoted.sum() < MIN_STOCKS:
         return None
     if quoted.all():
@@ -79,7 +78,7 @@ def calendar_periods(history: History | Panel, most: int = 11) -> dict[str, Pane
 
     Parameters
     ----------
-    history : History
+    history : History or Panel
     most : int
         The number of periods to keep, from the end.
 
@@ -88,7 +87,7 @@ def calendar_periods(history: History | Panel, most: int = 11) -> dict[str, Pane
     dict of Panel
         By name, such as "2021", in order of time.
     """
-    history = as_history(history)
+    history, most = as_history(history), checked_count("most", most)
     length = math.ceil(_FEWEST_ROWS / history.rows_per_year)
     years = history.prices.index.year
     periods: dict[str, Panel] = {}
@@ -96,7 +95,7 @@ def calendar_periods(history: History | Panel, most: int = 11) -> dict[str, Pane
         first = max(last - length + 1, years[0])
         rows = ((years >= first) & (years <= last)).sum()
         if len(periods) < most and rows >= 0.6 * length * history.rows_per_year:
-            with suppress(InputError):  # too few usable stocks in that period
+            with suppress(TooFewStocksError):
                 name = f"{first}–{last}" if first < last else str(last)
                 periods[name] = history.window(f"{first}-01-01", f"{last}-12-31")
     return dict(reversed(periods.items())) or {"all rows": history.window()}
@@ -106,7 +105,8 @@ def as_history(history: History | Panel) -> History:
     """A history as it is, or a panel as one in which no stock enters or leaves."""
     if isinstance(history, Panel):
         panel, report = history, history.report
-        shared = {field.name: getattr(panel, field.name) for field in fields(panel)[:-1]}
+        shared = {field.name: getattr(panel, field.name) for field in fields(panel)}
+        del shared["report"]
         return History(
             **shared,
             traded=panel.prices.notna(),

@@ -19,9 +19,8 @@ from stocknet_utils.chapters.parameters import (
 )
 from stocknet_utils.common.cache import source_hash, versions
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.data.jump_answers import ACTIONS
 from stocknet_utils.publishing.sources import Notebook, Sources, files_under
-
-_JUMP_RULES = ("keep", "splice", "drop")
 
 
 @dataclass(frozen=True)
@@ -108,7 +107,7 @@ def input_paths(values: Mapping[str, Any]) -> dict[str, Path]:
         for name in ("prices", "stocks", "jumps", "factors")
         if isinstance(values.get(name), str)
         and values[name] not in ("", "~", "null", "None")
-        and not (name == "jumps" and values[name] in _JUMP_RULES)
+        and not (name == "jumps" and values[name] in ACTIONS)
         and (name != "factors" or names_factor_file(values[name]))
     }
 
@@ -140,7 +139,7 @@ def hash_input(name: str, path: Path) -> str:
     try:
         return hash_files(files_under(path), path) if path.is_dir() else hash_file(path)
     except OSError as error:
-        others = {"jumps": ", ".join(_JUMP_RULES), "factors": "market, index, a number"}
+        others = {"jumps": ", ".join(ACTIONS), "factors": "market, index, a number"}
         rules = f"; give {others[name]} or a file" if name in others else ""
         raise InputError(f"{name}: cannot read {path}: {error.strerror}{rules}") from None
 

@@ -122,6 +122,8 @@ def test_both_ends_of_a_window_are_included(prices, start, end):
         ({"start": 2030}, "run from 2018-01-01 to 2018-05-18"),
         ({"start": "2018-03", "end": "2018-01"}, "0 rows"),
         ({"last_rows": 0}, "at least 5"),
+        ({"last_rows": "60"}, "last_rows must be a whole number"),
+        ({"jumps": True}, "jumps must be keep, splice, drop"),
         ({"data": "simulated"}, "not both"),
         ({"jumps": "splcie"}, "keep, splice, drop"),
     ],
@@ -129,6 +131,11 @@ def test_both_ends_of_a_window_are_included(prices, start, end):
 def test_bad_options_name_the_cause(prices, options, cause):
     with pytest.raises(sn.InputError, match=cause):
         sn.load(prices=prices, **options)
+
+
+def test_no_periods_at_all_are_refused(prices):
+    with pytest.raises(sn.InputError, match="most must be a whole number"):
+        sn.calendar_periods(sn.load_history(prices=prices), most=0)
 
 
 def test_options_for_a_file_are_not_ignored_without_one(prices):

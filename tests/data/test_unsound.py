@@ -6,6 +6,7 @@ import pytest
 
 import stocknet_utils as sn
 from stocknet_utils.data.check import check_prices
+from stocknet_utils.data.non_stocks import _medians
 
 
 @pytest.fixture
@@ -193,3 +194,10 @@ def test_a_clean_market_raises_nothing(seed, step):
     assert_same(history.prices, prices.sort_index(axis="columns"))
     assert len(history.notes) == 1 and history.traded.all(axis=None)
     assert not history.jumps["cause"].str.contains("5-for-3|bad print").any()
+
+
+@pytest.mark.parametrize("n_rows", [1, 2, 7, 8])
+def test_medians_by_sorting_are_those_of_pandas(n_rows):
+    rng = np.random.default_rng(n_rows)
+    table = pd.DataFrame(rng.random((n_rows, 40))).mask(rng.random((n_rows, 40)) < 0.4)
+    np.testing.assert_array_equal(_medians(table.to_numpy()), table.median())

@@ -5,5 +5,5 @@
 3. Text to values: ``dates``, ``numbers``, ``tickers``, ``quotes`` and ``membership``.
 4. Values to one table: ``assembly``, ``adjustments`` and ``returns``.
 
-``prices`` and ``stocks`` run the stages for each kind of file.
+``prices``, ``stocks`` and ``factor_file`` run the stages for each kind of file.
 """

@@ -1,5 +1,6 @@
 """A file or sheet as rows and columns of cells, whatever its format."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time
@@ -50,12 +51,12 @@ class Grid:
 
 def cell_text(value: object) -> str:
     """A typed cell as a CSV file would spell it. Times stay in their own zone."""
+    if isinstance(value, float):
+        return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
     if value is None or value is pd.NaT or value is pd.NA:
         return ""
     if isinstance(value, bool | np.bool_):
         return str(value).upper()
-    if isinstance(value, float):
-        return "" if np.isnan(value) else repr(float(value)).removesuffix(".0")
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
     return clean(str(value))

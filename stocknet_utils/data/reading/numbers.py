@@ -85,10 +85,10 @@ def decide_decimal(
 
 
 def _parse_text(cells: pa.Array, decimal: str, percent: float) -> np.ndarray:
-    plain = pc.if_else(pc.is_in(cells, _COMMON_MISSING), None, cells)
-    # A failing cast is slow, so a few cells try it first.
-    with suppress(pa.ArrowInvalid):
-        if decimal == ".":
+    if decimal == ".":
+        gaps = pc.is_in(cells, _COMMON_MISSING)
+        plain = pc.if_else(gaps, None, cells) if gaps.true_count else cells
+        with suppress(pa.ArrowInvalid):  # a failing cast is slow, so a few cells try it first
             plain[:100].cast(pa.float64())
             return plain.cast(pa.float64()).to_numpy(zero_copy_only=False)
     coded = cells.dictionary_encode()

@@ -89,6 +89,7 @@ def read_prices(
             frame = as_frame(path, "prices", "a path or a DataFrame")
             grid = mark_columns(frame_grid(frame), columns, names.PRICE_ROLES)
             layouts, source = [find_layout(grid, values, alone=True)], grid.name
+            limits.check_size(source, n_stocks=len({one.ticker for one in layouts[0].series}))
         else:
             path = Path(path).expanduser()
             source = path.name or path.resolve().name

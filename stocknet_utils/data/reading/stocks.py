@@ -31,12 +31,12 @@ def read_stocks(
     encoding: str | None = None,
     renamed: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
-    """Read company names and sectors from a CSV, Excel or Parquet file, or a DataFrame.
+    """Read company names and sectors from one file of a format that prices may have.
 
     Parameters
     ----------
     path
-        A table with a column of tickers, such as an index's members or a fund's holdings.
+        A file or DataFrame with a column of tickers, such as an index's members.
     tickers : optional
         The stocks wanted. They are matched exactly, then loosely where that is one to one:
         BRK-B finds BRK.B, BHP.AX finds BHP, and 005930 finds 5930.
