@@ -70,7 +70,7 @@ class Report:
             f"{move.ticker} on {move.date:%Y-%m-%d} (times {move.factor:.2f})"
             for move in self.lesser_falls.itertuples()
         )
-        return f"{found} Taken as real, though a small split looks the same: {falls}."
+        return f"{found} Other falls taken as real, though a small split looks the same: {falls}."
 
     def __repr__(self) -> str:
         halts = self.bridged.sort_values(ascending=False, kind="stable").items()

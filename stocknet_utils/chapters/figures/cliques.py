@@ -102,4 +102,4 @@ def _draw_sectors(axes: Axes, table: pd.DataFrame, sectors: pd.Series) -> None:
     axes.set(title="C. 3-cliques within one sector", xlabel="Cliques", ylabel="Sector (stocks)")
     axes.set_xlim(0, 1.05 * max(1, shown["cliques"].max(), expected.fillna(0).max()))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.legend(loc="lower right")
+    axes.legend(loc="lower right", frameon=True)  # or its diamond passes for the last sector's
