@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.networks.signed import SignedNetwork
 from stocknet_utils.plots import style
+from stocknet_utils.plots.arguments import among
 
 ABSENT = -1
 """In place of a stock's number of incoming links, where a network does not hold the stock."""
@@ -107,6 +108,5 @@ def pack_ring(positions: pd.DataFrame) -> dict[str, str]:
 
 def place_of(ticker: Hashable, tickers: pd.Index) -> int:
     """The position of a stock that the caller named."""
-    if ticker not in tickers:
-        raise InputError(f"{ticker} is not among the {len(tickers):,} stocks of this explorer.")
+    among([ticker], tickers)
     return tickers.get_loc(ticker)

@@ -24,7 +24,7 @@ def rings_still(
     for axes, (title, network) in zip(panels, networks.items(), strict=True):
         draw_network(axes, network.to_networkx(), sectors, positions=positions, thin_as=most)
         axes.set_title(f"{title}\n{network.n_links:,} links", loc="center", fontsize=9)
-    return _finish(figure, sectors)
+    return _finish(figure, sectors, positions.index)
 
 
 @style.styled()
@@ -42,7 +42,7 @@ def map_still(
     listed = [f"Nearest to {style.literal(query, width=12)}", ""]
     listed += [style.literal(ticker, width=16) for ticker in nearest]
     axes.text(1.03, 1, "\n".join(listed), va="top", fontsize=9, transform=axes.transAxes)
-    return _finish(figure, sectors)
+    return _finish(figure, sectors, points.index)
 
 
 def _figure(*, height: float) -> Figure:
@@ -50,8 +50,8 @@ def _figure(*, height: float) -> Figure:
     return Figure(figsize=(style.WIDTH, height))
 
 
-def _finish(figure: Figure, sectors: pd.Series | None) -> bytes:
-    style.legend(figure, None, style.sector_legend(sectors))
+def _finish(figure: Figure, sectors: pd.Series | None, tickers: pd.Index) -> bytes:
+    style.legend(figure, None, style.sector_legend(sectors, tickers))
     picture = io.BytesIO()
     style.save(figure, picture, format="webp", dpi=170, pil_kwargs={"quality": 85, "method": 1})
     return picture.getvalue()

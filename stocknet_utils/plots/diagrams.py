@@ -12,12 +12,7 @@ from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 
 from stocknet_utils.common.inputs import Labels
-from stocknet_utils.networks.signed import (
-    Network,
-    as_graph,
-    as_signed,
-    signed_weight,
-)
+from stocknet_utils.networks.signed import Network, as_graph, as_signed, signed_weight
 from stocknet_utils.plots import style
 from stocknet_utils.plots.arguments import among, names_of, sectors_of, titled
 
@@ -29,7 +24,7 @@ _LABEL_BOX = {"fc": "white", "ec": "none", "pad": 0.8}
 def plot_diagrams(
     networks: Network | Mapping[str, Network],
     *,
-    weights: Collection[str] = (),
+    weights: bool | Collection[str] = False,
     ax: Axes | None = None,
 ) -> Figure:
     """Draw networks of a few stocks side by side, stock by stock and link by link.
@@ -37,8 +32,8 @@ def plot_diagrams(
     Parameters
     ----------
     networks : SignedNetwork or networkx graph, or a mapping of them by title
-    weights : collection of str
-        The titles of the networks in which each link carries its ``weight``.
+    weights : bool or collection of str
+        Whether each link carries its ``weight``, or the titles of the networks in which it does.
     ax : Axes, optional
         The space to divide into panels. By default, a new figure.
 
@@ -51,7 +46,8 @@ def plot_diagrams(
         1, len(graphs), height=3.3 if len(graphs) < 3 else 2.8, squeeze=False, ax=ax
     )
     for axes, (title, graph) in zip(panels[0], graphs.items(), strict=True):
-        draw_diagram(axes, graph, weights=title in weights)
+        weighted = weights if isinstance(weights, bool) else title in weights
+        draw_diagram(axes, graph, weights=weighted)
         axes.set_title(style.literal(title, width=80), loc="center")
     return figure
 
@@ -151,9 +147,7 @@ def plot_neighbourhood(
     axes.text(0, 0, name, ha="center", va="center", weight="bold", size=11, bbox=box, zorder=5)
     axes.set(xlim=(-2.15, 2.15), ylim=(-rows / 2, rows / 2 + 1.1))
     axes.set_axis_off()
-    present = set(colours[shown]) - {style.FAINT}
-    handles = [line for line in style.sector_legend(sectors) if line.get_color() in present]
-    style.legend(figure, ax, handles)
+    style.legend(figure, ax, style.sector_legend(sectors, shown))
     return figure
 
 

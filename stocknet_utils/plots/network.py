@@ -19,10 +19,7 @@ from numpy.typing import NDArray
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import Labels
-from stocknet_utils.networks.signed import (
-    Network,
-    as_graph,
-)
+from stocknet_utils.networks.signed import Network, as_graph, signed_weight
 from stocknet_utils.plots import style
 from stocknet_utils.plots.arguments import among, sectors_of, table_from
 from stocknet_utils.plots.positions import Kind, layout
@@ -52,8 +49,8 @@ def plot_network(
     Parameters
     ----------
     network : SignedNetwork or networkx graph
-        A link is coloured by its ``sign`` attribute. Without one it is grey, unless its
-        ``weight`` is negative. Directed links get arrowheads.
+        A link is negative if its ``sign`` or its ``weight`` is. Any other is positive, or grey if
+        it has no ``sign``. Directed links get arrowheads.
     sectors : Panel, DataFrame or Series, optional
         Labels by ticker, for the colours. By default, those that the result was made with.
     positions : DataFrame, optional
@@ -97,8 +94,8 @@ def plot_network(
     ]
     if sectors is not None:
         written = {text.get_gid() for text in axes.texts}
-        drawn = sectors.reindex(list(graph))
-        handles += style.sector_legend(drawn[~drawn.astype(str).isin(written)])
+        unnamed = ~sectors.reindex(list(graph)).astype(str).isin(written)
+        handles += style.sector_legend(sectors, unnamed.index[unnamed])
     style.legend(figure, ax, handles)
     return figure
 
@@ -151,8 +148,8 @@ def _is_ring(positions: pd.DataFrame) -> bool:
 
 def _signs(graph: nx.Graph) -> NDArray:
     """+1 or -1 for each link, and 0 for a link that claims no sign."""
-    links = graph.edges(data=True)
-    return np.array([link.get("sign", -(link.get("weight", 1) < 0)) for *_, link in links], int)
+    links = (link for _, _, link in graph.edges(data=True))
+    return np.array([-1 if signed_weight(x) < 0 else x.get("sign", 0) > 0 for x in links], int)
 
 
 def _ends(graph: nx.Graph, positions: pd.DataFrame) -> NDArray:
@@ -241,6 +238,7 @@ def _draw_ring(
             rotation_mode="anchor",
             ha="left" if angle < 180 else "right",
             va="center_baseline",
+            in_layout=not str(ticker).isascii(),  # the limits leave room, but for wide letters
         )
 
     groups, palette = looks["sector"], dict(looks.to_numpy())
@@ -252,7 +250,7 @@ def _draw_ring(
     written = labels and named and scale >= _SECTOR_NAMES_FROM
     for sector, (first, last) in spans.iterrows() if named or not tickers else ():
         arc = Wedge((0, 0), inner + width, 90 - last, 90 - first, width=width, fc=palette[sector])
-        axes.add_patch(arc)
+        axes.add_artist(arc)  # add_patch would work out limits, slowly
     reach = inner + width + (0.13 if written else 0.02)
     if written:
         _name_sectors(axes, spans, inner + width + 0.02, 36 * _FULL_SIDE / reach, scale)
@@ -332,12 +330,12 @@ def _draw_links(axes: Axes, graph: nx.Graph, curves: NDArray, thin_as: int, *, l
             "zorder": 2 + (sign < 0),
             "rasterized": len(curves) > _MAX_VECTOR_LINKS,
         }
-        axes.add_collection(
-            LineCollection(list(lines), colors=colour, lw=width, alpha=alpha, **look)
-        )
+        strokes = LineCollection(list(lines), colors=colour, lw=width, alpha=alpha, **look)
+        axes.add_collection(strokes, autolim=False)
         if graph.is_directed():
-            heads = list(_arrowheads(lines, head))
-            axes.add_collection(PolyCollection(heads, fc=colour, lw=0, alpha=alpha**0.3, **look))
+            corners: Any = _arrowheads(lines, head)
+            heads = PolyCollection(corners, fc=colour, lw=0, alpha=alpha**0.3, **look)
+            axes.add_collection(heads, autolim=False)
 
 
 def _arrowheads(curves: NDArray, length: float) -> NDArray:

@@ -1,19 +1,17 @@
 """Figures that set the LASSO network beside the filtered graphs."""
 
 from collections.abc import Mapping
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullFormatter
+from matplotlib.ticker import NullFormatter
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import Labels
-from stocknet_utils.networks.signed import (
-    Network,
-    as_graph,
-)
+from stocknet_utils.networks.signed import Network, as_graph
 from stocknet_utils.plots import style
 from stocknet_utils.plots.arguments import sectors_of, table_from, titled
 from stocknet_utils.plots.network import checked_positions, draw_network
@@ -55,10 +53,9 @@ def plot_networks(
         checked_positions(positions, graph)
     columns = min(len(graphs), 3)
     rows = -(-len(graphs) // columns)
-    legend = style.sector_legend(sectors)
-    height = rows * (style.WIDTH / max(columns, 2) + 0.25) + 0.22 * min(
-        max(2, -(-len(legend) // 4)), 4
-    )
+    legend = style.sector_legend(sectors, chain(*graphs.values()))
+    legend_rows = np.clip(-(-len(legend) // 4), 2, 4)
+    height = rows * (style.WIDTH / max(columns, 2) + 0.25) + 0.22 * legend_rows
     figure, panels = style.subplots(rows, columns, height=height, squeeze=False, ax=ax)
     for axes in panels.flat:
         axes.set_axis_off()
@@ -189,7 +186,7 @@ def plot_degrees(comparison: Comparison | pd.DataFrame, *, ax: Axes | None = Non
     axes.set_ylim(bottom=0)
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.xaxis.set_minor_formatter(NullFormatter())
-    axes.yaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(style.round_ticks(10, integer=True))
     axes.legend()
     return figure
 
@@ -200,10 +197,12 @@ def _part(comparison: Comparison | pd.DataFrame, name: str) -> pd.DataFrame:
 
 
 def rival_colours(names: pd.Index) -> list[str]:
+    """One colour for the LASSO, and another for all its rivals."""
     return [style.SERIES[name != "LASSO"] for name in names]
 
 
 def draw_shares(axes: Axes, table: pd.DataFrame, limits: tuple[float, float]) -> None:
+    """A table of percentages, shaded from the lower of ``limits`` to the higher."""
     low, span = limits[0], limits[1] - limits[0] or 1
     shades = (table.to_numpy() - low) / span
     axes.pcolormesh(shades, cmap="Purples", vmin=-0.1, vmax=1.8, edgecolors="white", lw=1)

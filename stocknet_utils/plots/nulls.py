@@ -119,7 +119,7 @@ def plot_balance_tests(
         if measure == "triangles":
             _percent_axis(axes)
         elif measure == "walks":
-            axes.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
+            axes.xaxis.set_major_locator(style.round_ticks(3))
         else:
             axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
     names = [style.literal(name) for name in tests]
@@ -183,7 +183,7 @@ def _percent_axis(axes: Axes) -> None:
     low, high = low - margin, high + margin
     overshoot = 0.06 * (high - low)
     axes.set_xlim(max(low, -overshoot), min(high, 1 + overshoot))
-    ticks = np.asarray(MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(*axes.get_xlim()))
+    ticks = np.asarray(style.round_ticks(4).tick_values(*axes.get_xlim()))
     axes.set_xticks(ticks[(ticks >= max(low, -1e-9)) & (ticks <= min(high, 1 + 1e-9))])
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=int(ticks[1] - ticks[0] < 0.009)))
 

@@ -1,4 +1,4 @@
-"""Figures of portfolios: what they hold, what they earned, and how they differ."""
+"""Figures of portfolios: what they earned, and how they differ."""
 
 from collections.abc import Mapping, Sequence
 from itertools import chain
@@ -61,6 +61,7 @@ def plot_wealth(
     )
     for axes in panels.flat[len(groups) :]:
         axes.set_axis_off()
+        panels[-2, -1].tick_params(labelbottom=True)
     for axes, (title, names) in zip(panels.flat, groups.items(), strict=False):
         background = []
         if random in wealth:
@@ -130,7 +131,7 @@ def plot_among_random(
         band = axes.axvspan(*picks[column].quantile([0.05, 0.95]), color=style.FAINT, linewidth=0)
         axes.scatter(named[column], labels, color=style.SERIES[0], zorder=3)
         axes.set_xlabel(title)
-        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_locator(style.round_ticks(4))
         axes.xaxis.set_major_formatter(style.percent)
         axes.margins(x=0.1, y=_margin(len(named)))
         axes.grid(axis="y")
@@ -170,11 +171,13 @@ def plot_differences(
         differences = against(differences, benchmark)
     names = differences.index.unique("strategy")
     figure, panels = style.subplots(1, 2, height=1.3 + 0.27 * len(names), sharey=True, ax=ax)
+    rival = benchmark or "the benchmark"
+    rival = rival.lower() if rival in (EQUAL_WEIGHT, RANDOM_PICKS) else style.literal(rival)
     labels = {"sharpe": "Sharpe ratio, less that of", "volatility": "Volatility, relative to"}
     for axes, (measure, label) in zip(panels, labels.items(), strict=True):
         rows = differences.loc[measure].loc[names].reset_index()
         style.draw_intervals(axes, rows)
-        axes.set_xlabel(f"{label} {style.literal(benchmark or 'the benchmark').lower()}")
+        axes.set_xlabel(f"{label} {rival}")
     panels[1].xaxis.set_major_formatter(PercentFormatter(1))
     plt.setp(panels, ymargin=_margin(len(names)))
     panels[0].set_yticks(range(len(names)), [style.literal(name) for name in names])

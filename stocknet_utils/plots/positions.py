@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.sparse import csgraph
+from scipy.spatial.distance import squareform
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import Labels
@@ -19,6 +20,7 @@ Kind = Literal["auto", "ring", "spread"]
 
 _GAP = 0.008  # between two sectors, as a share of the ring
 _PAIR_UPDATES = 150_000_000  # the work that one spread layout may take
+_PAIRS_AT_ONCE = 50_000  # so many stay in the processor's cache
 
 
 def layout(network: Network, sectors: Labels | None = None, *, kind: Kind = "auto") -> pd.DataFrame:
@@ -82,7 +84,7 @@ def _chain(affinity: NDArray) -> NDArray:
     """An order in which items with a high affinity tend to be neighbours."""
     if len(affinity) < 3:
         return np.arange(len(affinity))
-    distances = affinity.max() - affinity[np.triu_indices(len(affinity), 1)]
+    distances = affinity.max() - squareform(affinity, checks=False)
     return leaves_list(linkage(distances, "average", optimal_ordering=len(affinity) <= 100))
 
 
@@ -110,18 +112,34 @@ def _untangle(linked: sparse.csr_array) -> NDArray:
     n_stocks = linked.shape[0]
     if n_stocks <= 2:
         return np.column_stack([np.arange(n_stocks), np.zeros(n_stocks)])
-    hops = csgraph.shortest_path(linked, unweighted=True).astype(np.float32)
+    hops = _hops(linked)
     points = _radial(linked, hops).astype(np.float32)
     np.fill_diagonal(hops, np.inf)
     weights, reach = hops**-2, 1 / hops
     total = weights.sum(axis=1, keepdims=True)
+    target, block = np.empty_like(points), max(1, _PAIRS_AT_ONCE // n_stocks)
     for _ in range(min(150, _PAIR_UPDATES // n_stocks**2)):
         x, y = points.T.copy()
-        push = reach / np.sqrt((x[:, None] - x) ** 2 + (y[:, None] - y) ** 2 + 1e-6)
-        target = (weights - push) @ points + push.sum(axis=1, keepdims=True) * points
+        for rows in (slice(first, first + block) for first in range(0, n_stocks, block)):
+            push = reach[rows] / np.sqrt((x[rows, None] - x) ** 2 + (y[rows, None] - y) ** 2 + 1e-6)
+            target[rows] = (weights[rows] - push) @ points
+            target[rows] += push.sum(axis=1, keepdims=True) * points[rows]
         points += 0.9 * (target / total - points)  # a full step can swing back and forth
     points = points - points.mean(axis=0)
     return points @ np.linalg.eigh(points.T @ points)[1][:, ::-1]  # the long axis lies flat
+
+
+def _hops(linked: sparse.csr_array) -> NDArray:
+    """The number of links between each two stocks of one piece."""
+    n_stocks = linked.shape[0]
+    if linked.nnz != 2 * (n_stocks - 1):
+        return csgraph.shortest_path(linked, unweighted=True).astype(np.float32)
+    # In a tree, a stock is one link further than its parent from all that were reached before it.
+    order, parents = csgraph.breadth_first_order(linked, 0)
+    places, hops = np.argsort(order), np.zeros(linked.shape, np.float32)
+    for k, parent in enumerate(places[parents[order[1:]]], 1):
+        hops[k, :k] = hops[:k, k] = hops[parent, :k] + 1
+    return hops[np.ix_(places, places)]
 
 
 def _radial(linked: sparse.csr_array, hops: NDArray) -> NDArray:

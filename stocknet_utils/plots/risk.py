@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from stocknet_utils.common.inputs import expect
 from stocknet_utils.plots import style
@@ -107,7 +106,7 @@ def plot_risk_differences(trial: RiskTrial | pd.DataFrame, *, ax: Axes | None = 
         rows = tested.loc[measure].loc[rivals].reset_index()
         style.draw_intervals(axes, rows)
         axes.set(xlabel=f"{title},\nrelative to the rival's", ylim=(len(rivals) - 0.4, -0.6))
-        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_locator(style.round_ticks(4))
         axes.xaxis.set_major_formatter(style.percent)
         axes.grid(axis="y")
     panels[0].set_yticks(range(len(rivals)), [style.literal(name) for name in rivals])

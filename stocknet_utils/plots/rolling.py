@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from stocknet_utils.common.inputs import Labels, expect
 from stocknet_utils.embedding.alignment import Journey
@@ -112,7 +112,7 @@ def plot_rolling(
 def plot_survival(
     rolling: RollingNetworks | pd.DataFrame,
     span: int | None = None,
-    period: str = "row",
+    period: str | None = None,
     *,
     ax: Axes | None = None,
 ) -> Figure:
@@ -124,8 +124,8 @@ def plot_survival(
         From ``rolling_networks``; the table from its ``survival()`` will do.
     span : int, optional
         The rows in a window, within which two windows overlap. By default, that of ``rolling``.
-    period : str
-        What one row spans, such as "day", for the label.
+    period : str, optional
+        What one row spans, such as "day", for the label. By default, that of ``rolling``.
     ax : Axes, optional
         Where to draw. By default, a new figure.
 
@@ -134,7 +134,8 @@ def plot_survival(
     Figure
     """
     if isinstance(rolling, RollingNetworks):
-        rolling, span = rolling.survival(), span or rolling.span
+        span, period = span or rolling.span, period or rolling.row_name
+        rolling = rolling.survival()
     survival = table_from(rolling, "rolling", "rolling_networks", ("lasso", "mst", "chance"))
     figure, axes = style.subplots(height=3.2, ax=ax)
     if span:
@@ -144,10 +145,8 @@ def plot_survival(
     axes.plot(survival["lasso"], "o-", color=LASSO, markersize=4, label="LASSO network")
     axes.plot(survival["mst"], "s-", color=TREE, markersize=4, label="MST")
     axes.plot(survival["chance"], "--", color=style.MUTED, label="LASSO, market factor alone")
-    axes.set(
-        xlabel=f"{period.capitalize()}s between the windows' ends", ylabel="Links that survive"
-    )
-    axes.set(xlim=(0, None), ylim=(0, 1))
+    axes.set_xlabel(f"{(period or 'row').capitalize()}s between the windows' ends")
+    axes.set(ylabel="Links that survive", xlim=(0, None), ylim=(0, 1))
     axes.yaxis.set_major_formatter(style.percent)
     axes.legend(loc="upper right")
     return figure
@@ -173,7 +172,8 @@ def plot_crisis_trees(
     Figure
     """
     expect(crisis, CrisisTest, "crisis", "crisis_test")
-    sectors = sectors_of(crisis, sectors, crisis.crisis_tree)
+    drawn = [*crisis.usual_tree, *crisis.crisis_tree]
+    sectors = sectors_of(crisis, sectors, drawn)
     figure, panels = style.subplots(1, 2, height=4, ax=ax)
     trees = [
         (crisis.usual_tree, f"A usual spell, to {crisis.usual_end:%Y-%m-%d}"),
@@ -183,7 +183,7 @@ def plot_crisis_trees(
         draw_network(axes, tree, sectors)
         axes.set_title(title, loc="center")
         axes.set_adjustable("datalim")
-    style.legend(figure, ax, style.sector_legend(sectors), ncols=4)
+    style.legend(figure, ax, style.sector_legend(sectors, drawn), ncols=4)
     return figure
 
 
@@ -226,7 +226,7 @@ def plot_crisis_spells(
             axes.scatter(others["volatility"], others[measure], 14, TREE, label="Other spells")
             axes.scatter(own["volatility"], own[measure], 60, CRISIS, marker="D", label="Crisis")
             axes.set_ylabel(name)
-            axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+            axes.yaxis.set_major_locator(style.round_ticks(5))
             if measure == "hub_share":
                 axes.yaxis.set_major_formatter(style.percent)
         row[0].set_title(kind.capitalize())
@@ -237,7 +237,7 @@ def plot_crisis_spells(
             axes.set_xscale("log")
             axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 4)))
         else:
-            axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+            axes.xaxis.set_major_locator(style.round_ticks(4))
         axes.xaxis.set_major_formatter(style.percent)
         axes.xaxis.set_minor_formatter(NullFormatter())
     style.legend(figure, ax, style.labelled(panels[0, 0]), "upper right", 2)
@@ -283,8 +283,7 @@ def _draw_similarities(axes: Axes, journey: Journey, peers: list[Any]) -> None:
     for column, _, look in peers:
         axes.plot(journey.path[column], markersize=4, **look)
     axes.set(title="Similarity to its peers", xlabel="Last date", ylabel="Mean cosine similarity")
-    if isinstance(journey.path.index, pd.DatetimeIndex):
-        style.few_dates(axes)
+    style.few_dates(axes)
 
 
 def _draw_map(chart: Axes, journey: Journey, peers: list[Any]) -> None:
@@ -316,5 +315,5 @@ def _share_axis(axes: Axes, *, near_one: bool) -> None:
     else:
         top = np.clip(1.05 * high, 0.01, 1.02)
         axes.set_ylim(-0.02 * top, top)
-    axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(style.round_ticks(5))
     axes.yaxis.set_major_formatter(style.percent)

@@ -15,6 +15,7 @@ from stocknet_utils.common.inputs import checked_count, expect
 from stocknet_utils.networks.significance import SignificantLinks
 from stocknet_utils.plots import style
 from stocknet_utils.plots.arguments import chosen, table_from, titled
+from stocknet_utils.structure.correlation_pairs import pair_correlations
 from stocknet_utils.studies.difference import NetworkDifference
 from stocknet_utils.studies.hubs import HubRanks
 
@@ -47,14 +48,14 @@ def plot_scores(
     figure, panels = style.subplots(1, len(named), height=3.4, sharey=True, squeeze=False, ax=ax)
     edges = np.linspace(-_WIDEST_SCORE, _WIDEST_SCORE, 65)
     for axes, (name, result) in zip(panels.flat, named.items(), strict=True):
-        scores = result.scores.to_numpy()[np.triu_indices(len(result.tickers), 1)]
+        scores = pair_correlations(result.scores)
         cut = -ndtri(result.fdr * max(len(result.links), 1) / result.n_tests / 2)
-        for label, colour, among in (
+        for label, colour, counted in (
             ("Not significant", style.FAINT, np.abs(scores) < np.inf),
             ("Positive link", style.POSITIVE, scores >= cut),
             ("Negative link", style.NEGATIVE, scores <= -cut),
         ):
-            counts = np.histogram(scores[among].clip(edges[0], edges[-1]), edges)[0]
+            counts = np.histogram(scores[counted].clip(edges[0], edges[-1]), edges)[0]
             axes.stairs(counts, edges, fill=True, color=colour, label=label)
         expected = result.n_tests * np.diff(ndtr(edges))
         centres = (edges[1:] + edges[:-1]) / 2

@@ -28,7 +28,7 @@ def plot_spillovers(result: Spillovers, *, ax: Axes | None = None) -> Figure:
     result : Spillovers
         From ``spillovers``. For many stocks, its ``by_sector`` is easier to read.
     ax : Axes, optional
-        By default, a new figure.
+        Where to draw. By default, a new figure.
 
     Returns
     -------
@@ -61,7 +61,7 @@ def plot_leads(network: LaggedNetwork, *, ax: Axes | None = None) -> Figure:
     network : LaggedNetwork
         From ``lagged_network``.
     ax : Axes, optional
-        By default, a new figure.
+        Where to draw. By default, a new figure.
 
     Returns
     -------
@@ -90,7 +90,7 @@ def plot_net_spillovers(
         From ``spillover_intervals``. The last sets the order. Of over 30 series, the 15 at either
         end are shown.
     ax : Axes, optional
-        By default, a new figure.
+        Where to draw. By default, a new figure.
 
     Returns
     -------
@@ -137,7 +137,7 @@ def plot_rolling_spillovers(
     spell : pair of dates, optional
         A stretch to shade, such as a market's ``crisis``.
     ax : Axes, optional
-        By default, a new figure.
+        Where to draw. By default, a new figure.
 
     Returns
     -------
@@ -145,8 +145,8 @@ def plot_rolling_spillovers(
     """
     expect(rolling, RollingSpillovers, "rolling", "rolling_spillovers")
     names = [] if net is None else among(net, rolling.net.columns)
-    shape = {"height": 4.6 if names else 3.2, "sharex": True, "squeeze": False}
-    figure, grid = style.subplots(1 + bool(names), ax=ax, **shape)  # type: ignore[arg-type]
+    rows, height = (2, 4.6) if names else (1, 3.2)
+    figure, grid = style.subplots(rows, height=height, sharex=True, squeeze=False, ax=ax)
     top, bottom = grid[0, 0], grid[-1, 0]
     dates = rolling.total.index
     dates = dates.to_timestamp() if isinstance(dates, pd.PeriodIndex) else dates
@@ -163,8 +163,7 @@ def plot_rolling_spillovers(
         if spell:
             axes.axvspan(*spell, color=style.SERIES[2], alpha=0.3, linewidth=0)
     bottom.set_xlabel("Last date of the window")
-    if isinstance(dates, pd.DatetimeIndex):
-        style.few_dates(bottom)
+    style.few_dates(bottom)
     style.legend(figure, ax, style.labelled(bottom))
     return figure
 

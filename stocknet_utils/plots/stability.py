@@ -9,11 +9,7 @@ from matplotlib.ticker import PercentFormatter
 
 from stocknet_utils.common.inputs import expect
 from stocknet_utils.plots import style
-from stocknet_utils.plots.arguments import (
-    chosen,
-    several,
-    titled,
-)
+from stocknet_utils.plots.arguments import chosen, several, titled
 from stocknet_utils.studies.selection import PenaltyChoice
 from stocknet_utils.studies.stability import LinkStability
 

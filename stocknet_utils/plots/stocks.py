@@ -76,8 +76,7 @@ def plot_prices(
     axes.yaxis.set_major_locator(LogLocator(subs=steps_up) if high > 5 * low else MaxNLocator(5))
     axes.yaxis.set_major_formatter("{x:,g}")
     axes.minorticks_off()
-    if dated:
-        style.few_dates(axes)
+    style.few_dates(axes)
     style.legend(figure, ax, style.labelled(axes), "right center", 1)
     return figure
 
@@ -115,7 +114,7 @@ def plot_embedding(
     sectors, highlight = sectors_of(embedding, sectors, tickers), among(highlight, tickers)
     figure, axes = style.subplots(height=4.6, ax=ax)
     mark_stocks(axes, draw_map(axes, projection, sectors).loc[highlight])
-    style.legend(figure, ax, style.sector_legend(sectors), "right center", 1)
+    style.legend(figure, ax, style.sector_legend(sectors, tickers), "right center", 1)
     return figure
 
 

@@ -1,4 +1,4 @@
-"""One look for every figure: the palette, the sizes, and users' text kept as text."""
+"""One look for every figure: its colours, panels, legends and axes, with text kept as text."""
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter, DateLocator
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
-from matplotlib.ticker import LogLocator, NullFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, ScalarFormatter
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import refuse
@@ -62,6 +62,10 @@ _SETTINGS: dict[Any, Any] = {
     "axes.titlesize": 10.5,
     "axes.titleweight": "bold",
     "axes.titlelocation": "left",
+    # Finding a title's height measures every tick again. With no "1e6" to avoid, it is always this.
+    "axes.titley": 1.0,
+    "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-9, 12),
     "axes.axisbelow": True,
     "axes.prop_cycle": cycler(color=SERIES),
     "grid.color": "#e8eaed",
@@ -154,6 +158,12 @@ def _dress(axes: Axes) -> None:
     axes.set_axisbelow(True)
     look = {"color": MUTED, "labelcolor": INK, "grid_color": _SETTINGS["grid.color"]}
     axes.tick_params(which="both", labelsize=_SETTINGS["xtick.labelsize"], **look)
+    for side, axis in {"bottom": axes.xaxis, "left": axes.yaxis}.items():
+        if isinstance(numbers := axis.get_major_formatter(), ScalarFormatter):
+            numbers.set_useOffset(_SETTINGS["axes.formatter.useoffset"])
+            numbers.set_powerlimits(_SETTINGS["axes.formatter.limits"])
+        if side in axes.spines and axis.get_major_ticks(1)[0].label1.get_visible():
+            axes.spines[side].set_in_layout(False)  # dear to measure, and the labels reach further
 
 
 def legend(
@@ -247,17 +257,18 @@ def by_sector(tickers: Iterable[Any], sectors: pd.Series | None) -> pd.DataFrame
     return pd.DataFrame({"sector": groups, "colour": groups.map(sector_colours(sectors))})
 
 
-def sector_legend(sectors: pd.Series | None) -> list[Line2D]:
-    """Legend entries for the colours that `by_sector` gives to these labels."""
+def sector_legend(sectors: pd.Series | None, tickers: Iterable[Any] | None = None) -> list[Line2D]:
+    """Legend entries for the colours that `by_sector` gives to these stocks; by default, to all."""
     if sectors is None:
         return []
-    present = set(sectors)
+    drawn = sectors if tickers is None else sectors.reindex(list(tickers))
+    present = set(drawn)
     colours = {
         name: colour
         for name, colour in sector_colours(sectors).items()
         if name in present and colour != FAINT
     }
-    if colours and not sectors.isin(list(colours)).all():
+    if colours and not drawn.isin(list(colours)).all():
         colours["Other or unlabelled"] = FAINT
     return [
         Line2D([], [], ls="", marker="o", color=colour, label=literal(name, width=26))
@@ -270,8 +281,22 @@ def percent(share: float, _: object = None) -> str:
     return f"{round(100 * share, 6):zg}%".replace("-", "−")
 
 
+def round_ticks(most: int, *, integer: bool = False) -> MaxNLocator:
+    """Ticks in steps of 1, 2 or 5 times a power of ten, with at most so many steps."""
+    return MaxNLocator(most, integer=integer, steps=[1, 2, 5, 10])
+
+
+def count_axis(axes: Axes, top: float) -> None:
+    """A vertical axis of counts, on a log scale that includes zero."""
+    axes.set_yscale("symlog", linthresh=1, linscale=0.4)
+    axes.set_ylim(-0.2, top)
+    axes.yaxis.set_major_formatter("{x:,.0f}")
+
+
 def few_dates(axes: Axes) -> None:
-    """Give a half-width panel no more dates than fit along it."""
+    """Give a half-width panel no more dates than fit along it, if it has dates."""
+    if not isinstance(axes.xaxis.get_major_locator(), DateLocator):
+        return
     locator = AutoDateLocator(minticks=2, maxticks=7)
     axes.xaxis.set_major_locator(locator)
     axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))

@@ -1,4 +1,4 @@
-"""How the LASSO network changes with the penalty: paper 1's Figure 2."""
+"""Figures of how the LASSO network changes with the penalty."""
 
 from collections.abc import Sequence
 
@@ -11,16 +11,9 @@ from matplotlib.ticker import PercentFormatter
 
 from stocknet_utils.common.inputs import Labels, expect
 from stocknet_utils.networks.lasso import LassoPath
-from stocknet_utils.networks.signed import (
-    Network,
-    as_signed,
-)
+from stocknet_utils.networks.signed import Network, as_signed
 from stocknet_utils.plots import style
-from stocknet_utils.plots.arguments import (
-    sectors_of,
-    several,
-    table_from,
-)
+from stocknet_utils.plots.arguments import sectors_of, several, table_from
 from stocknet_utils.plots.network import checked_positions, draw_network
 from stocknet_utils.plots.positions import layout
 from stocknet_utils.structure.links import link_sweep
@@ -51,9 +44,8 @@ def plot_path(path: LassoPath, *, penalty: float | None = None, ax: Axes | None 
     figure, axes = style.subplots(height=3.4, ax=ax)
     for sign, name, colour in ((1, "Positive", style.POSITIVE), (-1, "Negative", style.NEGATIVE)):
         axes.plot(grid, [(links == sign).sum() for links in signs], color=colour, label=name)
-    axes.set_yscale("symlog", linthresh=1, linscale=0.4)
-    axes.set(ylabel="Directed links (log scale)", ylim=(-0.2, 2 * max(len(signs[0]), 5)))
-    axes.yaxis.set_major_formatter("{x:,.0f}")
+    style.count_axis(axes, 2 * max(len(signs[0]), 5))
+    axes.set_ylabel("Directed links (log scale)")
     style.penalty_axis(axes)
     style.mark_penalty(axes, penalty, grid)
     axes.legend(loc="upper right", **style.ON_WHITE)
@@ -92,7 +84,7 @@ def plot_thinning(
     positions = layout(fullest, sectors, kind="ring")
     for graph in graphs:
         checked_positions(positions, graph)
-    handles = style.sector_legend(sectors)
+    handles = style.sector_legend(sectors, fullest)
     figure, panels = style.subplots(
         1, len(graphs), height=3.8 if handles else 3.1, squeeze=False, ax=ax
     )
@@ -146,9 +138,7 @@ def plot_link_sweep(
         axes.set(title=title, ylabel="Links in one step of λ")
     for axes in (kinds, flips, arrivals):
         highest = max(np.max(line.get_ydata(), initial=5) for line in axes.lines)
-        axes.set_yscale("symlog", linthresh=1, linscale=0.4)
-        axes.set_ylim(-0.2, highest * (40 if axes is kinds else 5))
-        axes.yaxis.set_major_formatter("{x:,.0f}")
+        style.count_axis(axes, highest * (40 if axes is kinds else 5))
         if sweep.index[0] == 0 and len(sweep) > 20:  # nearly everything happens close to zero
             axes.set_xscale(
                 "symlog", linthresh=10 ** np.floor(np.log10(sweep.index[1])), linscale=0.4

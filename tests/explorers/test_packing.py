@@ -152,6 +152,10 @@ def test_a_large_embedding_goes_in_single_precision():
     assert (unpack(small.data["vectors"]) == vectors.iloc[:, :8].to_numpy().ravel()).all()
 
 
+def test_an_analogy_may_be_a_slice_of_the_tickers():
+    assert explore_embedding(RETURNS.T, analogy=RETURNS.columns[2:5]).data["analogy"] == [2, 3, 4]
+
+
 def test_bad_requests_name_their_cause(path):
     embedding = Embedding(RETURNS.T)
     with pytest.raises(InputError, match="XYZ is not among"):

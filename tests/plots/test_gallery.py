@@ -58,6 +58,8 @@ def settings():
 
 
 def pixels(figure):
+    assert figure.get_constrained_layout()
+    figure.set_layout_engine("none")  # half the work, and alike for panels that are alike
     figure.canvas.draw()
     return np.array(figure.canvas.buffer_rgba())
 
@@ -172,6 +174,11 @@ def test_bars_are_the_counts_and_a_ledger_grows_like_its_backtest(shown):
     np.testing.assert_allclose(line.get_ydata(), shown["Backtest"].wealth[line.get_label()])
 
 
+def test_survival_is_counted_in_the_rows_of_its_history(shown):
+    axes = sn.plots.plot_survival(shown["RollingNetworks"]).axes[0]
+    assert axes.get_xlabel().startswith("Trading days between")
+
+
 def test_bad_options_are_named(shown):
     for call, cause in (
         (lambda: shown["NullTest"].plot(only="links"), "one of .*'negative links'"),
@@ -190,6 +197,13 @@ def test_each_of_the_books_own_figures_restores_the_settings():
         for node in ast.parse(path.read_text(encoding="utf-8")).body:
             if getattr(node, "name", "").startswith("plot_"):
                 assert list(map(ast.unparse, node.decorator_list)) == ["style.styled()"], node.name
+
+
+def test_no_power_of_ten_hides_under_a_title():
+    _, axes = style.subplots(ax=plt.subplots()[1])
+    axes.plot([5e6, 5e6 + 1])
+    axes.figure.draw_without_rendering()
+    assert not axes.yaxis.get_offset_text().get_text()
 
 
 def test_a_setting_made_while_drawing_outlasts_the_style():

@@ -12,8 +12,9 @@ import stocknet_utils as sn
 from stocknet_utils.chapters.figures.cliques import plot_clique_types
 from stocknet_utils.chapters.toys import toy_network
 from stocknet_utils.plots import style
-from stocknet_utils.plots.diagrams import plot_neighbourhood
-from stocknet_utils.plots.network import layout, plot_network
+from stocknet_utils.plots.diagrams import plot_diagrams, plot_neighbourhood
+from stocknet_utils.plots.network import plot_network
+from stocknet_utils.plots.positions import _hops, layout
 from stocknet_utils.structure.cliques import find_cliques, pattern_counts
 
 # What an earlier test left open may be collected during one of these.
@@ -43,6 +44,12 @@ def test_a_tree_is_spread_so_that_distances_follow_its_links():
     assert positions.equals(layout(tree))
     hops = squareform(nx.floyd_warshall_numpy(tree))
     assert np.corrcoef(hops, pdist(positions))[0, 1] > 0.9
+
+
+@pytest.mark.parametrize("graph", [nx.random_labeled_tree(40, seed=1), nx.barbell_graph(4, 3)])
+def test_hops_are_the_lengths_of_shortest_paths(graph):
+    hops = _hops(nx.to_scipy_sparse_array(graph, dtype=float))
+    np.testing.assert_array_equal(hops, nx.floyd_warshall_numpy(graph))
 
 
 @pytest.mark.parametrize("kind", ["ring", "spread"])
@@ -101,6 +108,19 @@ def test_names_are_never_read_as_formulas(kind):
     figure = plot_network(graph, pd.Series("$^_$", list(graph)), kind=kind, highlight=["$_^$"])
     figure.canvas.draw()  # a formula like these would fail to parse
     assert r"\$_^\$" in [text.get_text() for text in figure.axes[0].texts]
+
+
+def test_any_positive_sign_is_drawn_and_a_sign_in_words_is_refused():
+    graph = nx.Graph([("A", "B", {"sign": 2}), ("B", "C", {"sign": 0.5})])
+    marks = plot_network(graph).axes[0].collections
+    assert sum(len(mark.get_paths()) for mark in marks if isinstance(mark, LineCollection)) == 2
+    with pytest.raises(sn.InputError, match="must be numbers"):
+        plot_network(nx.Graph([("A", "B", {"sign": "+"})]))
+
+
+def test_one_diagram_can_carry_its_weights():
+    texts = plot_diagrams(nx.Graph([("A", "B", {"weight": -0.5})]), weights=True).axes[0].texts
+    assert "−0.5" in [text.get_text() for text in texts]
 
 
 def test_a_neighbourhood_puts_predictors_left_and_targets_right():

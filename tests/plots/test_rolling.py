@@ -1,4 +1,3 @@
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
@@ -24,7 +23,6 @@ def test_measures_that_do_not_exist_are_said_and_the_others_drawn():
     np.testing.assert_array_equal(
         panels["MST length"].lines[0].get_ydata(), measures["tree_length"]
     )
-    plt.close(figure)
 
 
 def test_a_journey_draws_tickers_that_look_like_formulas():
@@ -35,4 +33,3 @@ def test_a_journey_draws_tickers_that_look_like_formulas():
     figure = plot_journey(follow(aligned, tickers[0]))
     figure.canvas.draw()
     assert len(figure.legends[0].get_texts()) == 3
-    plt.close(figure)

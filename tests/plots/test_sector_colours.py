@@ -98,6 +98,17 @@ def test_the_ring_names_every_sector_once_and_no_names_touch(history, seed):
     assert not any(a.intersects_path(b) for a, b in combinations(map(outline, names), 2))
 
 
+def test_a_legend_has_the_colours_of_the_stocks_drawn_and_no_others():
+    labels = pd.Series(np.repeat(list(SIZES), list(SIZES.values())))  # of no market
+    colours = {style.literal(name, width=26): c for name, c in style.sector_colours(labels).items()}
+    unnamed = in_legend(plot_network(nx.cycle_graph(len(labels)), labels))
+    assert unnamed and unnamed.items() < colours.items()
+    vectors = pd.DataFrame(np.eye(3), [0, 24, "no label"])
+    expected = {name: colours[name] for name in ("Banks", "Chemicals")}
+    expected["Other or unlabelled"] = style.FAINT.upper()
+    assert in_legend(plot_embedding(vectors, labels)) == expected
+
+
 def test_a_long_legend_stays_inside_its_figure():
     labels = pd.Series(range(30)).astype(str)
     figure = plot_embedding(pd.DataFrame(np.random.default_rng(0).normal(size=(30, 4))), labels)

@@ -83,7 +83,7 @@ def _draw_intensities(axes: Axes, table: pd.DataFrame) -> None:
     if not table["cliques"].any():
         style.say_empty(axes, "No clique")
     axes.set_ylim(0, 1.3 * max(1, table["cliques"].max()))
-    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(style.round_ticks(5, integer=True))
     axes.legend(loc="upper right", ncols=2)
 
 

@@ -58,7 +58,7 @@ def _draw_histogram(axes: Axes, corr: pd.DataFrame) -> None:
     axes.stairs(counts[:20], edges[:21], fill=True, color=style.NEGATIVE)
     axes.stairs(counts[20:], edges[20:], fill=True, color=style.POSITIVE)
     axes.set(xlabel="Correlation ρ", xlim=(-1, 1), xticks=[-1, -0.5, 0, 0.5, 1])
-    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_locator(style.round_ticks(5, integer=True))
 
 
 @style.styled()
@@ -69,7 +69,7 @@ def plot_markets(markets: Mapping[str, tuple[pd.DataFrame, pd.DataFrame]]) -> Fi
         shown = prices.iloc[:, :: -(-prices.shape[1] // _MOST_PATHS)]
         paths.plot(shown.index, 100 * shown / shown.iloc[0], linewidth=0.8, alpha=0.8)
         paths.set(title=style.literal(name), xlabel="Date")
-        values = corr.to_numpy()[np.triu_indices(len(corr), 1)]
+        values = pair_correlations(corr)
         counts, edges = np.histogram(values, np.linspace(-1, 1, 41 if len(values) > 500 else 11))
         colours = np.where(edges[:-1] < -1e-9, style.NEGATIVE, style.POSITIVE)
         bars.bar(edges[:-1], counts, 0.92 * np.diff(edges), align="edge", color=colours)

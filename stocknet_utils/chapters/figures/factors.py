@@ -2,7 +2,6 @@
 
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from stocknet_utils.plots import style
 
@@ -16,7 +15,7 @@ def plot_hubs_by_market(table: pd.DataFrame) -> Figure:
         axes.scatter(table["market"], counts, s=14, alpha=0.55, lw=0)
         axes.set(title=style.literal(title), xlabel="Correlation with the market")
     panels[0, 0].set_ylabel("Linked stocks")
-    panels[0, 0].yaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    panels[0, 0].yaxis.set_major_locator(style.round_ticks(6, integer=True))
     return figure
 
 

@@ -24,6 +24,7 @@ def plot_toys(graphs: Mapping[str, nx.Graph], positions: pd.DataFrame) -> Figure
             axes.text(x, y, style.literal(stock), ha="center", va="center_baseline", size=9)
         axes.set_title(f"{style.literal(name)}: {graph.number_of_edges():,} links", loc="center")
         axes.margins(0.14)
+        axes.autoscale_view()  # or the layout measures the discs before they are in view
         axes.set_axis_off()
     return figure
 

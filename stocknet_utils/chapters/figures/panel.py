@@ -3,12 +3,7 @@
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import (
-    LogLocator,
-    MaxNLocator,
-    NullFormatter,
-    StrMethodFormatter,
-)
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 from scipy import stats
 
 from stocknet_utils.plots import style
@@ -39,7 +34,7 @@ def plot_growth(examples: pd.DataFrame, band: pd.DataFrame, returns: pd.DataFram
     low, high = band.to_numpy().T
     top.fill_between(band.index, low, high, color=style.FAINT, lw=0, label="Middle 80% of stocks")
     reach = 1.1 * returns.abs().to_numpy().max()
-    ticks = np.array(MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(0, reach))
+    ticks = np.array(style.round_ticks(4).tick_values(0, reach))
     tick = ticks[ticks <= reach].max()  # a strip on a slide has room for only two
     # Pictures rather than paths, so that the PDF holds no copy of the prices.
     for ticker, strip, colour in zip(examples, strips, style.SERIES, strict=False):
@@ -74,7 +69,7 @@ def plot_memory(growth: pd.Series, returns: pd.Series, period: str) -> Figure:
             ylabel=word + (", first row = 100" if series is growth else ""),
         )
     for axis in (right.xaxis, right.yaxis):
-        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(style.round_ticks(6))
         axis.set_major_formatter(style.percent)
     return figure
 

@@ -40,7 +40,7 @@ def plot_nearest(
         1, 2, height=4.4, subplot_kw={"projection": "3d", "computed_zorder": False}
     )
     colours = style.by_sector(market.points.index, sectors)["colour"]
-    style.legend(figure, None, style.sector_legend(sectors))
+    style.legend(figure, None, style.sector_legend(sectors, colours.index))
 
     def dots(axes: Any, points: pd.DataFrame, **look: Any) -> None:
         fill = colours[points.index].tolist()

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from stocknet_utils.plots import style
 
@@ -42,5 +41,5 @@ def plot_degree_by_spread(incoming: Mapping[str, pd.Series], deviations: pd.Seri
         axes.xaxis.set_major_formatter("{x:g}")
         axes.tick_params(axis="x", which="minor", labelbottom=False)
     panels[0, 0].set_ylabel("Arrows into the stock")
-    panels[0, 0].yaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    panels[0, 0].yaxis.set_major_locator(style.round_ticks(6, integer=True))
     return figure

@@ -11,6 +11,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from stocknet_utils.plots import style
+from stocknet_utils.structure.correlation_pairs import pair_correlations
 
 
 @style.styled()
@@ -25,7 +26,7 @@ def plot_tree_statistics(tree: nx.Graph, correlations: pd.DataFrame) -> Figure:
     left.xaxis.set_major_locator(MaxNLocator(integer=True))
     left.yaxis.set_major_formatter("{x:,.0f}")
 
-    pairs = correlations.to_numpy()[~np.tri(len(correlations), dtype=bool)]
+    pairs = pair_correlations(correlations)
     linked = np.array([correlations.at[a, b] for a, b in tree.edges])
     bins = np.linspace(min(pairs.min(), 0), 1, 41 if len(tree) > 50 else 16)
     for values, name, colour in ((pairs, "All pairs", style.MUTED), (linked, "Links", None)):
@@ -81,7 +82,7 @@ def plot_sentences(walks: pd.DataFrame, sectors: pd.Series | None = None) -> Fig
     for (row, step), ticker in np.ndenumerate(walks.to_numpy()):
         fill = style.FAINT if sectors is None else colours[ticker]
         dark = np.dot(to_rgb(fill), (0.3, 0.59, 0.11)) < 0.53
-        axes.add_patch(Rectangle((step - 0.47, row - 0.4), 0.94, 0.8, fc=fill))
+        axes.add_artist(Rectangle((step - 0.47, row - 0.4), 0.94, 0.8, fc=fill))
         ink = "white" if dark else style.INK
         text = style.literal(ticker, width=7)
         axes.text(step, row, text, ha="center", va="center_baseline", color=ink, fontsize=8)
@@ -90,7 +91,7 @@ def plot_sentences(walks: pd.DataFrame, sectors: pd.Series | None = None) -> Fig
     axes.set_yticks(range(n_walks), [str(row + 1) for row in range(n_walks)])
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    style.legend(figure, None, style.sector_legend(sectors))
+    style.legend(figure, None, style.sector_legend(sectors, colours.index))
     return figure
 
 
