@@ -26,14 +26,8 @@ from stocknet_utils.chapters import scorecard
 from stocknet_utils.chapters.answers import hint, is_right
 from stocknet_utils.chapters.contents import book_root, chapter_numbers, read_yaml
 from stocknet_utils.chapters.factor_choice import FactorChoice, choose_factors
-from stocknet_utils.chapters.outputs import (
-    DPI,
-    as_html,
-    plain,
-    render_figure,
-    table_html,
-    write_csv,
-)
+from stocknet_utils.chapters.outputs import as_html, plain, table_html, write_csv
+from stocknet_utils.chapters.pictures import DPI, render_figure
 from stocknet_utils.chapters.privacy import blur_rows, is_private
 from stocknet_utils.chapters.setup import DataNeed, read_parameters
 from stocknet_utils.chapters.slide_views import slide_views

@@ -1,24 +1,14 @@
-"""Text, tables and figures as pages and spreadsheets take them, with text kept as text."""
+"""Text and tables as pages and spreadsheets take them, with text kept as text."""
 
 import hashlib
 import html
-import io
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
-from fontTools.subset import Options
-from matplotlib import rc_context
-from matplotlib.figure import Figure
-
-from stocknet_utils.plots import style
-
-DPI = 160
 
 
 def plain(text: object) -> str:
@@ -111,27 +101,3 @@ def csv_bytes(frame: pd.DataFrame) -> bytes:
 def _no_formula(value: Any) -> Any:
     risky = isinstance(value, str) and len(value) > 1 and value.lstrip()[:1] in set("=+-@")
     return f"'{value}" if risky else value
-
-
-def render_figure(figure: Figure, pdf: Path | None) -> bytes:
-    """A figure as PNG, and also saved as ``pdf`` where that is given."""
-    png = io.BytesIO()
-    style.save(figure, png, format="png", dpi=DPI)
-    if pdf:
-        figure.set_layout_engine("none")  # laid out already, and that is half the work
-        with _truetype():
-            style.save(figure, pdf, dpi=DPI, metadata={"CreationDate": None})
-    return png.getvalue()
-
-
-@contextmanager
-def _truetype() -> Iterator[None]:
-    """Embed fonts as TrueType, since journals refuse the default, Type 3."""
-    # A PDF places each glyph itself, and cutting down the tables for that is a third of a
-    # figure's time. matplotlib has no option for them, so fontTools' own default is changed.
-    dropped = [*Options().drop_tables, "GSUB", "GPOS", "GDEF", "MATH"]
-    with (
-        rc_context({"pdf.fonttype": 42}),
-        patch.object(Options, "_drop_tables_default", dropped, create=True),
-    ):
-        yield

@@ -5,7 +5,6 @@ other tall figure is laid out and drawn once more, in the shape of a slide.
 """
 
 import base64
-import io
 from collections.abc import Callable
 from itertools import pairwise
 from typing import Any, NotRequired, TypedDict
@@ -14,8 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from stocknet_utils.chapters.outputs import DPI
-from stocknet_utils.plots import style
+from stocknet_utils.chapters.pictures import DPI, render_figure
 
 _SLIDE = (8.4, 3.9)  # inches; 8-point labels then have 15 pixels on a slide 1280 wide
 _TALLEST_WHOLE, _TALLEST_REDRAWN = 4.0, 5.5
@@ -49,15 +47,13 @@ def slide_views(figure: Figure, draw: Callable[[Axes], Any] | None = None) -> Vi
     figure.set_size_inches(_SLIDE)
     figure.set_layout_engine("constrained")
     _move_long_legend(figure)
-    png = io.BytesIO()
-    style.save(figure, png, format="png", dpi=DPI)
+    png = render_figure(figure, None)
     views = _views(figure)
-    views["png"] = base64.b64encode(png.getvalue()).decode()
+    views["png"] = base64.b64encode(png).decode()
     return views
 
 
 def _views(figure: Figure, parts: list[list[list[int]]] | None = None) -> Views:
-    figure.set_dpi(DPI)
     width, height = map(int, figure.bbox.size)
     titles = {axes.get_title(side) for axes in figure.axes for side in ("left", "center")}
     texts = [text for text in figure.findobj(Text) if text.get_visible() and text.get_text()]
@@ -73,7 +69,6 @@ def _views(figure: Figure, parts: list[list[list[int]]] | None = None) -> Views:
 
 def _cut(figure: Figure) -> list[list[list[int]]]:
     """As many rows of panels a slide as fit, each time with the legends above and below them."""
-    figure.set_dpi(DPI)
     height = int(figure.bbox.height)
     rows: list[list[float]] = []  # the top, the foot of the frames, and the foot of the labels
     for axes in sorted(figure.axes, key=lambda axes: -axes.bbox.y1):

@@ -53,5 +53,5 @@ def _figure(*, height: float) -> Figure:
 def _finish(figure: Figure, sectors: pd.Series | None, tickers: pd.Index) -> bytes:
     style.legend(figure, None, style.sector_legend(sectors, tickers))
     picture = io.BytesIO()
-    style.save(figure, picture, format="webp", dpi=170, pil_kwargs={"quality": 85, "method": 1})
+    style.save(figure, picture, 170, format="webp", pil_kwargs={"quality": 85, "method": 1})
     return picture.getvalue()

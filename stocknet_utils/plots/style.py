@@ -217,11 +217,16 @@ def labelled(axes: Axes) -> list[Any]:
     return axes.get_legend_handles_labels()[0]
 
 
-def save(figure: Figure, file: Any, **options: Any) -> None:
-    """Save a figure. A name in a script that the font lacks becomes boxes, with no warning."""
-    with warnings.catch_warnings():
+def save(figure: Figure, file: Any, dpi: float, **options: Any) -> None:
+    """Fix a figure's layout, and save it. Letters that no font has become boxes, unannounced."""
+    no_engine: dict[Any, Any] = {"figure.constrained_layout.use": False, "figure.autolayout": False}
+    with mpl.rc_context(no_engine), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        figure.savefig(file, **options)
+        figure.set_dpi(dpi)
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)
+        figure.set_layout_engine(None)  # with any engine, even "none", saving draws it twice
+        figure.savefig(file, dpi=dpi, **options)
 
 
 def literal(text: object, *, width: int = 40) -> str:

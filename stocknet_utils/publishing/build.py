@@ -98,7 +98,7 @@ def build_book(
 
             with destination.workshop() as workshop:
                 console.print("Rendering pages and slides")
-                built = assemble(sources, runs, record, config, workshop, pdf=pdf)
+                built = assemble(sources, runs, record, config, workshop, pdf=pdf, cores=cores)
                 if chromium:
                     console.print("Printing the PDF")
                     write_pdfs(sources, built / "html", built / "pdf", chromium)

@@ -9,7 +9,8 @@ from markdown_it import MarkdownIt
 from stocknet_utils import InputError
 from stocknet_utils.chapters import scorecard
 from stocknet_utils.chapters.chapter import Chapter
-from stocknet_utils.chapters.outputs import plain, render_figure, table_html, write_csv
+from stocknet_utils.chapters.outputs import plain, table_html, write_csv
+from stocknet_utils.chapters.pictures import render_figure
 from stocknet_utils.plots.style import literal, subplots
 
 HOSTILE = "<b>A&B</b> *x* $1$ =SUM(1)"

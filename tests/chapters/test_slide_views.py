@@ -8,7 +8,7 @@ import pytest
 from matplotlib.figure import Figure
 from PIL import Image
 
-from stocknet_utils.chapters.outputs import DPI, render_figure
+from stocknet_utils.chapters.pictures import DPI, render_figure
 from stocknet_utils.chapters.slide_views import slide_views
 
 

@@ -9,7 +9,7 @@ import pytest
 from pypdf import PdfReader
 
 import stocknet_utils as sn
-from stocknet_utils.chapters.outputs import render_figure
+from stocknet_utils.chapters.pictures import render_figure
 
 NAMES = ["贵州茅台", "トヨタ自動車", "삼성전자"]
 

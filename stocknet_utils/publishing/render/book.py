@@ -25,6 +25,7 @@ def assemble(
     workshop: Path,
     *,
     pdf: bool,
+    cores: int,
 ) -> Path:
     """Put notebooks, results and site in a folder laid out like ``--out``, and return it."""
     built, stage = workshop / "built", workshop / "stage"
@@ -44,5 +45,5 @@ def assemble(
         shutil.copy(built / "results" / name, built / "html" / "downloads")
     for run in (run for run in runs if run.task.notebook not in sources.notebooks):
         write_report(sources, run, built / "html" / "report" / "report.html")
-    render_site(config, stage, built / "html")
+    render_site(config, stage, built / "html", cores)
     return built

@@ -170,6 +170,7 @@ def _record(record: Mapping[str, Any]) -> str:
 
 def _parameters(notebooks: Sequence[Notebook]) -> str:
     rows, notebooks = [], [notebook for notebook in notebooks if notebook.defaults]
+    schemas = Parameters.model_json_schema()["properties"]
     for name, field in Parameters.model_fields.items():
         takers = [notebook for notebook in notebooks if name in notebook.defaults]
         links = (f"[{n.stem.split('-')[0].lstrip('0')}](/notebooks/{n.path.name})" for n in takers)
@@ -179,15 +180,14 @@ def _parameters(notebooks: Sequence[Notebook]) -> str:
             else ", ".join(links)
         )
         meaning = " ".join((field.description or "").split())
-        if choices := _choices(name):
+        if choices := _choices(schemas[name]):
             meaning += f" One of {', '.join(f'`{choice}`' for choice in choices)}."
         default = "" if field.default is None else f"`{field.default}`"
         rows.append([f"`{name}`", default, meaning, where])
     return div(_table(["Parameter", "Default", "Meaning", "Chapters"], rows), "wide-table")
 
 
-def _choices(name: str) -> list[str]:
-    schema = Parameters.model_json_schema()["properties"][name]
+def _choices(schema: Mapping[str, Any]) -> list[str]:
     return [choice for option in schema.get("anyOf", [schema]) for choice in option.get("enum", [])]
 
 

@@ -1,5 +1,6 @@
 """Reading the built pages, from which the slides and the PDF are made."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from bs4 import BeautifulSoup, Tag
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True
 )
+_FOLDED_CODE = re.compile(r'<details class="[^"]*\bhide above-input">.*?</details>', re.DOTALL)
 
 
 def read_page(path: Path) -> BeautifulSoup:
@@ -19,7 +21,8 @@ def read_page(path: Path) -> BeautifulSoup:
 def read_article(path: Path) -> Tag:
     """A built page's content, without what only makes sense on the site."""
     text = path.read_text(encoding="utf-8")
-    text = text[text.index("<article") : text.rindex("</article>")]  # the rest is slow to parse
+    # What is cut here, most of it folded code, would be slow to parse.
+    text = _FOLDED_CODE.sub("", text[text.index("<article") : text.rindex("</article>")])
     article = BeautifulSoup(text, "html.parser").select("article.bd-article")[0]
     remove(article, "script, .headerlink, .chapter-links, details.hide, .toctree-wrapper")
     for link in article.select("a.image-reference, a.glossary-term"):

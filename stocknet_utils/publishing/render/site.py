@@ -19,10 +19,6 @@ from stocknet_utils.publishing.render.pdf import WITH_SOLUTIONS, WITHOUT_SOLUTIO
 from stocknet_utils.publishing.render.slides import deck_name, has_slides, write_deck
 from stocknet_utils.publishing.sources import Sources
 
-# Sphinx keeps nearly all that it makes, so looking for garbage only takes time.
-_MAIN = "import gc; gc.disable(); from jupyter_book.cli.main import main; main()"
-_JUPYTER_BOOK = [sys.executable, "-c", _MAIN]
-
 
 def stage_pages(
     sources: Sources,
@@ -57,11 +53,11 @@ def stage_pages(
         nbformat.write(page, stage / "notebooks" / file_name)
 
 
-def render_site(config: Mapping[str, Any], stage: Path, html: Path) -> None:
+def render_site(config: Mapping[str, Any], stage: Path, html: Path, cores: int) -> None:
     """Run Sphinx on the stage, with warnings as errors, and cut the slides from its pages."""
     (stage / "_config.yml").write_text(yaml.safe_dump(dict(config)), encoding="utf-8")
     sphinx = subprocess.run(
-        [*_JUPYTER_BOOK, "build", ".", "--quiet", "--warningiserror", "--keep-going"],
+        [sys.executable, "-m", f"{__package__}._jupyter_book", str(cores)],
         cwd=stage,
         env=os.environ | {"NO_COLOR": "1", "PYTHONUTF8": "1"},
         capture_output=True,

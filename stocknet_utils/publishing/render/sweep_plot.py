@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from stocknet_utils.chapters.outputs import render_figure
+from stocknet_utils.chapters.pictures import render_figure
 from stocknet_utils.plots import style
 from stocknet_utils.publishing.combinations import Point
 

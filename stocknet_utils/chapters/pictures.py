@@ -1,0 +1,35 @@
+"""A finished figure as a page's PNG and a journal's PDF."""
+
+import io
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from fontTools import subset
+from fontTools.ttLib import TTFont
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+
+from stocknet_utils.plots import style
+
+DPI = 160
+_load_font = subset.load_font
+
+
+def render_figure(figure: Figure, pdf: Path | None) -> bytes:
+    """A figure as PNG, and also saved as ``pdf`` where that is given. Its layout is then fixed."""
+    png = io.BytesIO()
+    style.save(figure, png, DPI, format="png")
+    if pdf:
+        # TrueType, since journals refuse the default, Type 3.
+        with rc_context({"pdf.fonttype": 42}), patch.object(subset, "load_font", _bare_font):
+            style.save(figure, pdf, DPI, metadata={"CreationDate": None})
+    return png.getvalue()
+
+
+def _bare_font(*arguments: Any, **options: Any) -> TTFont:
+    """A PDF places each glyph itself, and cutting down the tables for that is slow."""
+    font = _load_font(*arguments, **options)
+    for table in {"GSUB", "GPOS", "GDEF", "MATH", "kern"} & set(font.keys()):
+        del font[table]
+    return font
