@@ -2,7 +2,9 @@
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.optimize import nnls
+from scipy.spatial.distance import squareform
 
 from stocknet_utils.common.inputs import Data, as_returns
 from stocknet_utils.common.threads import one_thread
@@ -11,10 +13,12 @@ from stocknet_utils.embedding.stock_vectors import DIM, link_weights, prepare_re
 from stocknet_utils.networks._elastic import elastic_net
 from stocknet_utils.portfolios.shrinkage import (
     FactorSplit,
+    covariance_table,
     floored,
-    rescaled,
+    inverse,
     scaled_days,
     shrunk_towards,
+    spectrum,
 )
 
 # Chosen on the S&P 500 up to 2018 and on the default simulated market, and on nothing else.
@@ -62,25 +66,26 @@ def network_covariance(returns: Data) -> pd.DataFrame:
     returns = as_returns(returns)
     values, deviations = scaled_days(returns)
     with one_thread():  # as in embed_stocks
-        split = FactorSplit(values, 1)
+        split = FactorSplit(values, spectrum(values)[1][:, -1:])
         first = from_regressions(values, split, lasso_coefficients(split))
-        covariance = rescaled(mixed(first, from_embedding(returns, split), len(values)), deviations)
-    return pd.DataFrame(covariance, returns.columns, returns.columns)
+        model = mixed(first, from_embedding(returns, split), len(values))
+    return covariance_table(model, deviations, returns.columns)
 
 
-def lasso_coefficients(split: FactorSplit) -> np.ndarray:
+def lasso_coefficients(split: FactorSplit) -> sparse.csr_array:
     """Row i is the regression of the rest of stock i on that of the others."""
-    return elastic_net(split.correlations, PENALTY / np.sqrt(len(split.rest)), RIDGE).toarray()
+    return elastic_net(split.correlations, PENALTY / np.sqrt(len(split.rest)), RIDGE)
 
 
 def from_regressions(
-    values: np.ndarray, split: FactorSplit, coefficients: np.ndarray
+    values: np.ndarray, split: FactorSplit, coefficients: sparse.csr_array
 ) -> np.ndarray:
     """The correlations that node-wise regressions imply, corrected by the data."""
-    hedged = np.eye(len(coefficients)) - coefficients
-    precision = hedged / (hedged @ split.rest.T).var(axis=1, keepdims=True).clip(min=1e-4)
-    rest = floored((precision + precision.T) / 2, FLOOR, power=-1)
-    return shrunk_towards(values, split.joined(rest))
+    hedged = sparse.eye_array(values.shape[1], format="csr") - coefficients
+    left = (hedged @ split.rest.T).var(axis=1).clip(min=1e-4)
+    hedged.data /= 2 * left.repeat(np.diff(hedged.indptr))
+    precision = floored((hedged + hedged.T).toarray(), FLOOR)
+    return shrunk_towards(values, split.joined(inverse(precision)))
 
 
 def from_embedding(returns: pd.DataFrame, split: FactorSplit) -> np.ndarray:
@@ -89,21 +94,23 @@ def from_embedding(returns: pd.DataFrame, split: FactorSplit) -> np.ndarray:
     Each power is a correlation matrix, so a mixture with no negative weight is one too.
     """
     vectors = diffusion_vectors(link_weights(prepare_returns(returns)), steps=STEPS, dim=DIM)
-    cosines = vectors @ vectors.T
-    pairs = np.tri(len(cosines), k=-1, dtype=bool)
-    terms = np.empty((POWERS, pairs.sum()))
-    terms[0] = cosines[pairs]
+    n_stocks = len(vectors)
+    terms = np.empty((POWERS, n_stocks * (n_stocks - 1) // 2))
+    terms[0] = squareform(vectors @ vectors.T, checks=False)
     for power in range(1, POWERS):
-        terms[power] = terms[power - 1] ** 2
-    centred = terms - terms.mean(axis=1, keepdims=True)  # removing a factor lowers all pairs
-    root = np.linalg.cholesky(centred @ centred.T + 1e-9 * len(cosines) * np.eye(POWERS))
-    weights, _ = nnls(root.T, np.linalg.solve(root, centred @ split.correlations[pairs]))
-    rest = np.eye(len(cosines)) / 2
-    rest[pairs] = weights @ terms / max(1, weights.sum() / (1 - FLOOR))
-    return split.joined(rest + rest.T)
+        np.square(terms[power - 1], out=terms[power])
+    means = terms.mean(axis=1)
+    terms -= means[:, None]  # removing a factor lowers all pairs
+    root = np.linalg.cholesky(terms @ terms.T + 1e-9 * n_stocks * np.eye(POWERS))
+    pulls = terms @ squareform(split.correlations, checks=False)
+    weights, _ = nnls(root.T, np.linalg.solve(root, pulls))
+    weights /= max(1, weights.sum() / (1 - FLOOR))
+    rest = squareform(weights @ terms + weights @ means)
+    np.fill_diagonal(rest, 1)
+    return split.joined(rest)
 
 
 def mixed(first: np.ndarray, second: np.ndarray, n_rows: int) -> np.ndarray:
     """The mean of the two estimates. Only the first comes right as the rows grow in number."""
     share = min(0.5, len(first) / n_rows)
-    return (1 - share) * first + share * second
+    return first + share * (second - first)

@@ -1,9 +1,12 @@
 """Judge ways to choose the few stocks of a hedge, by the variance that they leave afterwards."""
 
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
 import numpy as np
 import pandas as pd
 
-from stocknet_utils.common.inputs import checked_count
+from stocknet_utils.common.inputs import checked_count, refuse
 from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.data.frequency import Day, select_rows
 from stocknet_utils.data.panel import History, Panel
@@ -22,6 +25,7 @@ def compare_hedges(
     start: Day = None,
     span: int | None = None,
     step: int | None = None,
+    covariances: Mapping[pd.Timestamp, Any] | None = None,
     seed: int = 0,
     jobs: int = 1,
 ) -> pd.DataFrame:
@@ -42,6 +46,9 @@ def compare_hedges(
         Judge only the periods that begin on or after it.
     span, step, jobs
         As for :func:`compare_risk_models`.
+    covariances : mapping, optional
+        Matrices by a period's first date, such as a :class:`RiskTrial`'s, to stand in for
+        :func:`network_covariance` in those periods.
     seed : int
         Draws the random baskets.
 
@@ -63,49 +70,64 @@ def compare_hedges(
     plan = schedule(history, span, step)
     shared = (plan, checked_count("n", n))
     first = select_rows(plan.history.prices.index, start, None).start
-    ends = [end for end in plan.ends if end + 1 >= first]
-    judged = map_seeded(_judge, shared, ends, seed=seed, jobs=jobs, label="Periods")
+    if not isinstance(covariances, Mapping | None):
+        refuse(covariances, "covariances", "a dict of covariance matrices by date")
+    given, dates = covariances or {}, plan.history.prices.index
+    tasks = [(end, given.get(dates[end + 1])) for end in plan.ends if end + 1 >= first]
+    judged = map_seeded(_judge, shared, tasks, seed=seed, jobs=jobs, label="Periods")
     tables = [table for table in judged if table is not None]
     if len(tables) < 2:
         raise too_few_stocks("Walking forward", 2)
     return pd.concat(tables).groupby(level=0, sort=False).mean().rename_axis("rule")
 
 
-def _judge(shared: tuple[Schedule, int], end: int, rng: np.random.Generator) -> pd.DataFrame | None:
-    plan, n = shared
+class _Baskets(NamedTuple):
+    """For each stock, its partners from the best down, and how many of them its basket holds."""
+
+    partners: np.ndarray
+    sizes: np.ndarray
+
+
+def _judge(
+    shared: tuple[Schedule, int], task: tuple[int, Any], rng: np.random.Generator
+) -> pd.DataFrame | None:
+    (plan, n), (end, given) = shared, task
     if (period := plan.period(end)) is None:
         return None
-    covariance, later = network_covariance(period.past).to_numpy(), period.later.to_numpy()
-    n, products = min(n, len(covariance) - 1), later.T @ later
-    random = _strongest(rng.random(covariance.shape), n)
+    if given is None:
+        covariance = network_covariance(period.past).to_numpy()
+    else:
+        covariance, _ = period.checked("covariances", given)
+    n, later = min(n, len(covariance) - 1), period.later.to_numpy()
+    products = later.T @ later
+    random = _strongest(rng.random(covariance.shape), n).partners
     rows = {}
-    for rule, baskets in _baskets(period, covariance, n).items():
-        stocks = [i for i, basket in enumerate(baskets) if len(basket) and period.judged[i]]
-        rows[rule] = {"covered": len(stocks) / period.judged.sum()}
-        if stocks:
-            own = _left(covariance, products, {i: baskets[i] for i in stocks})
-            luck = _left(covariance, products, {i: random[i][: len(baskets[i])] for i in stocks})
-            together = np.concatenate([products[i, baskets[i]] for i in stocks])
-            expected, left = np.median(own, axis=0)
+    for rule, (partners, sizes) in _baskets(period, covariance, n).items():
+        sizes = sizes * period.judged
+        rows[rule] = {"covered": np.count_nonzero(sizes) / period.judged.sum()}
+        if sizes.any():
+            expected, left = _left(covariance, products, _Baskets(partners, sizes))
+            together = np.take_along_axis(products, partners, axis=1)[np.arange(n) < sizes[:, None]]
             rows[rule] |= {
-                "size": len(together) / len(stocks),
+                "size": len(together) / np.count_nonzero(sizes),
                 "expected": expected,
                 "left": left,
-                "random": np.median(luck, axis=0)[1],
+                "random": _left(covariance, products, _Baskets(random, sizes))[1],
                 "opposite": np.mean(together < 0),
             }
     return pd.DataFrame(rows, ["covered", "size", "expected", "left", "random", "opposite"]).T
 
 
-def _baskets(period: Period, covariance: np.ndarray, n: int) -> dict[str, list[np.ndarray]]:
+def _baskets(period: Period, covariance: np.ndarray, n: int) -> dict[str, _Baskets]:
     vectors = embed_stocks(period.past).vectors.to_numpy()
     on_returns, on_levels = (
-        lasso_network(table, threads=1).coefficients.to_numpy() * table.std().to_numpy()
+        lasso_network(table, threads=1).matrix.toarray() * table.to_numpy().std(axis=0)
         for table in (period.past, period.prices)
     )
+    best, _ = best_baskets(covariance, np.arange(len(covariance)), n)
     return {
-        "Risk model": list(best_baskets(covariance, np.arange(len(covariance)), n)[0]),
-        "Most correlated": _strongest(2 + np.corrcoef(period.past.T), n),
+        "Risk model": _Baskets(best, np.full(len(best), n)),
+        "Most correlated": _strongest(2 + np.corrcoef(period.past.to_numpy().T), n),
         "Embedding neighbours": _strongest(2 + vectors @ vectors.T, n),
         "Positive links": _strongest(on_returns, n),
         "Negative links": _strongest(-on_returns, n),
@@ -113,21 +135,25 @@ def _baskets(period: Period, covariance: np.ndarray, n: int) -> dict[str, list[n
     }
 
 
-def _strongest(scores: np.ndarray, n: int) -> list[np.ndarray]:
+def _strongest(scores: np.ndarray, n: int) -> _Baskets:
     """For each row, the ``n`` other columns with the highest scores, if those are positive."""
-    scores = np.where(np.eye(len(scores)), 0, scores)
-    best = np.argsort(-scores, axis=1, kind="stable")[:, :n]
-    return [columns[row[columns] > 0] for row, columns in zip(scores, best, strict=True)]
+    scores, rows = scores.copy(), np.arange(len(scores))
+    np.fill_diagonal(scores, 0)
+    partners, sizes = np.empty((len(rows), n), dtype=int), np.zeros(len(rows), dtype=int)
+    for place in range(n):
+        best = partners[:, place] = scores.argmax(axis=1)
+        sizes += scores[rows, best] > 0
+        scores[rows, best] = 0
+    return _Baskets(partners, sizes)
 
 
-def _left(
-    covariance: np.ndarray, products: np.ndarray, baskets: dict[int, np.ndarray]
-) -> np.ndarray:
-    """The share of each stock's variance that its hedge leaves: by the model, and in later rows."""
+def _left(covariance: np.ndarray, products: np.ndarray, baskets: _Baskets) -> np.ndarray:
+    """The median share of a stock's variance that its hedge leaves: by the model, and later."""
     shares = []
-    for size in {len(basket) for basket in baskets.values()}:
-        held = np.array([[*basket, i] for i, basket in baskets.items() if len(basket) == size])
-        stocks, weights = held[:, -1], np.ones(held.shape)
+    for size in np.unique(baskets.sizes[baskets.sizes > 0]):
+        stocks = np.flatnonzero(baskets.sizes == size)
+        held = np.column_stack([baskets.partners[stocks, :size], stocks])
+        weights = np.ones(held.shape)
         weights[:, :-1] = basket_weights(covariance, stocks, held[:, :-1])
         among = held[:, :, None], held[:, None, :]
         left = [
@@ -135,4 +161,4 @@ def _left(
             for matrix in (covariance, products)
         ]
         shares.append(np.column_stack(left))
-    return np.vstack(shares)
+    return np.median(np.vstack(shares), axis=0)

@@ -6,7 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, stats
+from scipy import stats
+from scipy.linalg.blas import dtrmm
+from scipy.linalg.lapack import dtrtri
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import refuse
@@ -18,7 +20,7 @@ from stocknet_utils.data.panel import History, Panel
 from stocknet_utils.data.windows import ShortHistoryError, too_few_stocks
 from stocknet_utils.portfolios.risk_rivals import risk_models
 from stocknet_utils.portfolios.track_record import MIN_BLOCKS, MIN_ROWS, compare_strategies
-from stocknet_utils.studies.held_periods import Period, Schedule, schedule
+from stocknet_utils.studies.held_periods import Schedule, schedule
 
 Models = Callable[[pd.DataFrame], Mapping[str, Any]]
 
@@ -38,6 +40,8 @@ class RiskTrial(Result):
     returns : DataFrame
         Those portfolios' simple returns, a column a model.
     span, step, rows_per_year : int
+    covariances : dict
+        The first model's matrix by each period's first date, if they were kept.
     """
 
     scores: pd.DataFrame
@@ -45,6 +49,7 @@ class RiskTrial(Result):
     span: int
     step: int
     rows_per_year: int
+    covariances: dict[pd.Timestamp, Any]
 
     def __repr__(self) -> str:
         return f"RiskTrial({self.returns.shape[1]} models, {len(self.dates)} periods)"
@@ -144,6 +149,7 @@ def compare_risk_models(
     *,
     span: int | None = None,
     step: int | None = None,
+    keep: bool = False,
     jobs: int = 1,
 ) -> RiskTrial:
     """Fit covariance matrices on a trailing window, and judge them on the rows that follow.
@@ -163,6 +169,8 @@ def compare_risk_models(
         Returns in a window. By default a year's, and at least 36.
     step : int, optional
         Rows in a period. By default a quarter's. A last, shorter period is left out.
+    keep : bool
+        Keep the first model's matrices, so that :func:`compare_hedges` need not fit them again.
     jobs : int
 
     Returns
@@ -180,54 +188,48 @@ def compare_risk_models(
     plan = schedule(history, span, step)
     if not callable(models):
         refuse(models, "models", "a function from returns to covariance matrices by name")
-    judged = map_seeded(_judge, (plan, models), plan.ends, jobs=jobs, label="Periods")
+    judged = map_seeded(_judge, (plan, models, keep), plan.ends, jobs=jobs, label="Periods")
     periods = [period for period in judged if period]
     if len(periods) < 2:
         raise too_few_stocks("Walking forward", 2)
-    scores = pd.concat({rows.index[0]: table for table, rows in periods}, names=["date", "model"])
-    returns = pd.concat([rows for _, rows in periods]).rename_axis(columns="model")
+    tables, earned, matrices = zip(*periods, strict=True)
+    dates = [rows.index[0] for rows in earned]
+    scores = pd.concat(tables, keys=dates, names=["date", "model"])
+    returns = pd.concat(earned).rename_axis(columns="model")
     rows_per_year = plan.history.rows_per_year
     scores[["forecast", "realised"]] *= rows_per_year**0.5
-    return RiskTrial(scores, returns, plan.span, plan.step, rows_per_year)
+    kept = dict(zip(dates, matrices, strict=True)) if keep else {}
+    return RiskTrial(scores, returns, plan.span, plan.step, rows_per_year, kept)
 
 
 def _judge(
-    shared: tuple[Schedule, Models], end: int, _: np.random.Generator
-) -> tuple[pd.DataFrame, pd.DataFrame] | None:
-    plan, models = shared
+    shared: tuple[Schedule, Models, bool], end: int, _: np.random.Generator
+) -> tuple[pd.DataFrame, pd.DataFrame, Any] | None:
+    plan, models, keep = shared
     if (period := plan.period(end)) is None:
         return None
     fitted = models(period.past)
     if not isinstance(fitted, Mapping) or not fitted:
         refuse(fitted, "The result of models", "a dict of one or more covariance matrices by name")
-    later, scores, returns = period.later.to_numpy(), {}, {}
+    later, scores, returns = period.later.to_numpy(), [], []
+    columns = np.vstack([np.ones(later.shape[1]), later]).T
+    squares = np.sum(later[:, period.judged] ** 2, axis=0)
     for name, covariance in fitted.items():
-        precision = _precision(name, covariance, period)
-        weights = precision.sum(axis=1) / precision.sum()
-        hedged = (later @ precision / precision.diagonal())[:, period.judged]
-        returns[name] = later @ weights
-        scores[name] = {
-            "forecast": precision.sum() ** -0.5,
-            "realised": np.mean(returns[name] ** 2) ** 0.5,
-            "leverage": np.abs(weights).sum(),
-            "left": np.median((hedged**2).sum(axis=0) / (later[:, period.judged] ** 2).sum(axis=0)),
-        }
-    return pd.DataFrame(scores).T, pd.DataFrame(returns, period.later.index)
-
-
-def _precision(name: str, covariance: Any, period: Period) -> np.ndarray:
-    tickers = period.past.columns
-    if isinstance(covariance, pd.DataFrame) and tickers.isin(covariance.index).all():
-        covariance = covariance.reindex(index=tickers, columns=tickers)
-    try:
-        root = linalg.cholesky(np.asarray(covariance).reshape(len(tickers), len(tickers)))
-        inverse, _ = linalg.lapack.dtrtri(root)
-        return inverse @ inverse.T
-    except (TypeError, ValueError, linalg.LinAlgError):
-        raise InputError(
-            f"{name} gave no positive definite matrix for the {len(tickers):,} stocks of the "
-            f"{len(period.past):,} rows up to {period.past.index[-1]:%Y-%m-%d}."
-        ) from None
+        # The inverse of the matrix is whitener.T @ whitener, and is never needed whole.
+        whitener = dtrtri(period.checked(name, covariance)[1], lower=1, overwrite_c=1)[0]
+        solved = dtrmm(1, whitener, dtrmm(1, whitener, columns, lower=1), lower=1, trans_a=1)
+        total = solved[:, 0].sum()
+        weights = solved[:, 0] / total
+        hedged = solved[:, 1:] / np.einsum("ij,ij->j", whitener, whitener)[:, None]
+        left = np.median(np.sum(hedged[period.judged] ** 2, axis=1) / squares)
+        returns.append(later @ weights)
+        scores.append([total**-0.5, np.mean(returns[-1] ** 2) ** 0.5, abs(weights).sum(), left])
+    names = list(fitted)
+    return (
+        pd.DataFrame(np.array(scores), names, ["forecast", "realised", "leverage", "left"]),
+        pd.DataFrame(np.transpose(returns), period.later.index, names),
+        fitted[names[0]] if keep else None,
+    )
 
 
 def _grouped_test(gaps: pd.DataFrame, n_groups: int, level: float) -> pd.DataFrame:

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
+from skfolio.moments import DenoiseCovariance, EmpiricalCovariance
 from skfolio.optimization import MeanRisk
 from skfolio.prior import EmpiricalPrior
 from sklearn.base import clone
@@ -27,6 +29,10 @@ def divergence(estimate, truth):
     return np.trace(ratio) - np.linalg.slogdet(ratio)[1] - len(truth)
 
 
+def nonlinear(values):
+    return shrinkage.nonlinear_shrinkage(shrinkage.spectrum(values), len(values))
+
+
 def textbook_shrinkage(values):
     """Ledoit and Wolf's formulas in real numbers, on the full set of eigenvalues."""
     n, p = len(values) - 1, values.shape[1]
@@ -45,8 +51,36 @@ def textbook_shrinkage(values):
 @pytest.mark.parametrize("shape", [(100, 30), (31, 30), (30, 30), (40, 90)])
 def test_nonlinear_shrinkage_follows_the_formulas(shape):
     values, _ = shrinkage.scaled_days(groups(*shape)[0])
-    found = shrinkage.nonlinear_shrinkage(values)
-    np.testing.assert_allclose(found, textbook_shrinkage(values), atol=1e-7)
+    np.testing.assert_allclose(nonlinear(values), textbook_shrinkage(values), atol=1e-7)
+
+
+@pytest.mark.parametrize("shape", [(100, 30), (40, 90)])
+def test_shrinking_to_a_target_whitens_shrinks_and_colours(shape):
+    returns, truth = groups(*shape)
+    values, target = shrinkage.scaled_days(returns)[0], shrinkage.rescaled(truth)
+    root = np.linalg.cholesky(target)
+    expected = root @ textbook_shrinkage(values @ np.linalg.inv(root).T) @ root.T
+    found = shrinkage.shrunk_towards(values, target)
+    np.testing.assert_allclose(found, shrinkage.rescaled(expected), atol=1e-7)
+
+
+@pytest.mark.parametrize("least", [0.1, 1.5, 9])
+def test_the_floor_raises_the_eigenvalues_below_it_and_no_others(least):
+    axes = np.linalg.qr(np.random.default_rng(0).normal(size=(4, 4)))[0]
+    sizes = np.array([0.2, 1, 2, 3])
+    found = shrinkage.floored(axes * sizes @ axes.T, least)
+    np.testing.assert_allclose(found, axes * sizes.clip(min=least) @ axes.T, atol=1e-12)
+
+
+@pytest.mark.parametrize("shape", [(300, 12), (100, 60), (30, 30), (40, 90)])
+def test_the_denoised_rival_is_skfolios(shape):
+    returns, _ = groups(*shape)
+    values = shrinkage.scaled_days(returns)[0][int(shape[0] == shape[1]) :]  # it fails on a square
+    theirs = DenoiseCovariance(EmpiricalCovariance(nearest=False), nearest=False).fit(values)
+    models = sn.risk_models(returns, variants=False)
+    assert list(models) == ["Network", *sn.portfolios.RISK_RIVALS]
+    expected = shrinkage.rescaled(theirs.covariance_, returns.std().to_numpy())
+    np.testing.assert_allclose(models["Denoised"], expected, rtol=1e-8)
 
 
 def test_nonlinear_shrinkage_finds_the_true_variance_along_each_eigenvector():
@@ -55,7 +89,7 @@ def test_nonlinear_shrinkage_finds_the_true_variance_along_each_eigenvector():
     vectors = np.linalg.eigh(np.cov(values.T))[1]
     best, shrunk, sample = (
         np.diag(vectors.T @ matrix @ vectors)
-        for matrix in (truth, shrinkage.nonlinear_shrinkage(values), np.cov(values.T))
+        for matrix in (truth, nonlinear(values), np.cov(values.T))
     )
     assert np.abs(np.log(shrunk / best)).mean() < 0.1 < 0.4 < np.abs(np.log(sample / best)).mean()
 
@@ -63,19 +97,19 @@ def test_nonlinear_shrinkage_finds_the_true_variance_along_each_eigenvector():
 def test_a_repeated_row_is_no_direction_without_risk():
     returns, _ = groups(40, 90)
     returns.iloc[:3] = 0  # holidays
-    least = np.linalg.eigvalsh(shrinkage.nonlinear_shrinkage(shrinkage.scaled_days(returns)[0]))[0]
+    least = np.linalg.eigvalsh(nonlinear(shrinkage.scaled_days(returns)[0]))[0]
     assert least > 0.1
 
 
 def test_least_squares_regressions_give_back_the_sample_matrix(monkeypatch):
     values, _ = shrinkage.scaled_days(groups(200, 10)[0])
-    split = shrinkage.FactorSplit(values, 1)
+    split = shrinkage.FactorSplit(values, np.eye(10, 1))
     split.rest, split.joined = values, lambda rest: rest
     monkeypatch.setattr(risk, "shrunk_towards", lambda _, target: target)
     coefficients = np.zeros((10, 10))
     for i, others in enumerate(~np.eye(10, dtype=bool)):
         coefficients[i, others] = np.linalg.lstsq(values[:, others], values[:, i])[0]
-    found = risk.from_regressions(values, split, coefficients)
+    found = risk.from_regressions(values, split, sparse.csr_array(coefficients))
     np.testing.assert_allclose(found, np.corrcoef(values.T), atol=1e-10)
 
 

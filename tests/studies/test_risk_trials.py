@@ -127,3 +127,15 @@ def test_planted_links_find_hedges(size, rule):
         assert (row.covered, row.size, row.opposite) == (1, 1, size < 0)
         assert row.left == pytest.approx(0.5, abs=0.07) and row.random > 0.95
     assert (table.at["Most correlated", "left"] < 0.6) == (size > 0)
+
+
+def test_hedges_take_the_matrices_that_a_trial_kept():
+    options = {"span": 50, "step": 50}
+
+    def hedges(models):
+        trial = sn.compare_risk_models(HISTORY, models, keep=True, **options)
+        return sn.compare_hedges(HISTORY, covariances=trial.covariances, **options)
+
+    pd.testing.assert_frame_equal(hedges(sn.risk_models), sn.compare_hedges(HISTORY, **options))
+    assert (hedges(lambda past: {"diagonal": np.diag(past.var())})["left"].dropna() == 1).all()
+    assert not TRIAL.covariances
