@@ -10,7 +10,7 @@ from skfolio.prior import EmpiricalPrior
 from skfolio.seriation import HierarchicalSeriation
 
 import stocknet_utils as sn
-from stocknet_utils.portfolios.allocators import Markowitz, RiskParityTree, shrunk_prior
+from stocknet_utils.portfolios.allocators import Markowitz, RiskParityTree
 
 TOLERANCE = 2e-3  # of a weight; skfolio's convex solver stops short of the exact optimum
 

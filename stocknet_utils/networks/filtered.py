@@ -66,11 +66,16 @@ def _is_symmetric(matrix: np.ndarray, side: int = 256) -> bool:
     return all(np.array_equal(matrix[one, other], matrix[other, one].T) for one, other in squares)
 
 
+def link_distances(weights: np.ndarray) -> np.ndarray:
+    """Mantegna's distance between two stocks with each of these correlations."""
+    return np.sqrt(2 * (1 - weights))
+
+
 def graph_of(edges: np.ndarray, matrix: np.ndarray, tickers: pd.Index) -> nx.Graph:
     """The graph whose links are the given pairs of positions, weighted by the matrix."""
     names = tickers.tolist()
     weights = matrix[edges[:, 0], edges[:, 1]]
-    distances = np.sqrt(2 * (1 - weights))
+    distances = link_distances(weights)
     graph = nx.Graph()
     graph.add_nodes_from(names)
     graph.add_edges_from(

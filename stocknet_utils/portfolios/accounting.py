@@ -109,19 +109,20 @@ def trade(
     dates, names = weights.index.unique(0).sort_values(), weights.index.unique(1)
     rows = _checked_rows(prices, weights, dates)
     prices = prices[weights.columns]
-    quoted = prices.notna().to_numpy()
-    gone = (prices.bfill().isna() & prices.ffill().notna()).to_numpy()
-    worth = prices.ffill().fillna(1.0).to_numpy() * np.where(gone, 1 + delisting_return, 1)
+    quoted, latest = prices.notna().to_numpy(), prices.ffill().to_numpy()
+    gone = ~np.logical_or.accumulate(quoted[::-1])[::-1] & ~np.isnan(latest)
+    worth = np.where(np.isnan(latest), 1, latest) * np.where(gone, 1 + delisting_return, 1)
+    every = pd.MultiIndex.from_product([dates, names])
+    targets = weights.to_numpy(float)[weights.index.get_indexer(every).reshape(len(dates), -1)]
 
     held = np.zeros((len(names), prices.shape[1]))
     solvent = np.ones(len(names), dtype=bool)
     delistings = np.zeros(len(names), dtype=int)
     returns, turnover = [], []
-    for date, first, last in zip(dates, rows, [*rows[1:], len(prices) - 1], strict=True):
-        target = weights.xs(date).loc[names].to_numpy()
-        unpriced = prices.columns[target.any(axis=0) & ~quoted[first]]
-        if len(unpriced):
-            raise InputError(f"{unpriced[0]} has a weight on {date}, but no price to buy it at.")
+    for target, first, last in zip(targets, rows, [*rows[1:], len(prices) - 1], strict=True):
+        if (unpriced := target.any(axis=0) & ~quoted[first]).any():
+            ticker, date = prices.columns[unpriced.argmax()], prices.index[first]
+            raise InputError(f"{ticker} has a weight on {date}, but no price to buy it at.")
         halted = held * ~quoted[first]
         target = (target * (1 - halted.sum(axis=1, keepdims=True)) + halted) * solvent[:, None]
         bought = np.clip(target - held, 0, None).sum(axis=1)
@@ -152,6 +153,8 @@ def _checked_rows(prices: pd.DataFrame, weights: pd.DataFrame, dates: pd.Index) 
     unknown = weights.columns.difference(prices.columns)
     if len(unknown):
         raise InputError(f"{unknown[0]} has weights but no prices.")
+    if weights.index.has_duplicates or len(weights) < len(dates) * len(weights.index.unique(1)):
+        raise InputError("weights needs one row for each portfolio on each rebalance date.")
     # The tolerance admits the rounding of an iterative solver.
     valid = (weights >= -1e-6).all(axis=1) & (weights.sum(axis=1) <= 1 + 1e-6)
     if not valid.all():

@@ -7,43 +7,31 @@ two solve only the long-only variance case, directly.
 from typing import Any, Literal, Self
 
 import numpy as np
+from scipy import sparse
 from scipy.cluster.hierarchy import leaves_list, linkage
-from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg import cho_solve, solve_triangular
 from scipy.optimize import nnls
 from scipy.spatial.distance import squareform
-from skfolio.moments import EmpiricalMu, LedoitWolf, ShrunkMu, ShrunkMuMethods
 from skfolio.optimization import BaseOptimization
-from skfolio.prior import EmpiricalPrior
 from sklearn.utils.validation import validate_data
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import Data, as_simple_returns
-from stocknet_utils.portfolios.shrinkage import spectrum
+from stocknet_utils.networks.correlations import correlation_array
+from stocknet_utils.portfolios.shrinkage import cholesky
 
 _ADMITTED = 50  # stocks at a time; a long-only optimum holds few
-
-
-def shrunk_prior(*, shrink_mean: bool = True) -> EmpiricalPrior:
-    """skfolio's prior with the Ledoit-Wolf covariance and Bayes-Stein means, as in Markowitz.
-
-    Examples
-    --------
-    >>> returns = np.random.default_rng(0).normal(0, 0.01, (20, 30))
-    >>> shrunk_prior().fit(returns).return_distribution_.covariance.shape
-    (30, 30)
-    """
-    covariance = LedoitWolf(store_precision=False, nearest=False)
-    # Unlike skfolio's James-Stein rule, Bayes-Stein cannot shrink a mean past its target.
-    shrunk_mean = ShrunkMu(covariance, method=ShrunkMuMethods.BAYES_STEIN)
-    return EmpiricalPrior(
-        mu_estimator=shrunk_mean if shrink_mean else EmpiricalMu(), covariance_estimator=covariance
-    )
 
 
 class _Allocator(BaseOptimization):
     def predict(self, X: Data) -> Any:
         """The portfolio that the weights make of a panel, or of simple returns."""
         return super().predict(as_simple_returns(X))
+
+    def _returns(self, X: Data) -> np.ndarray:
+        table = as_simple_returns(X)
+        validate_data(self, table, skip_check_array=True)  # its check goes column by column
+        return table.to_numpy()
 
 
 class Markowitz(_Allocator):
@@ -84,7 +72,7 @@ class Markowitz(_Allocator):
         """Find the weights from a panel, or from simple returns of shape (n_rows, n_stocks)."""
         if self.objective not in ("variance", "sharpe"):
             raise InputError(f"objective must be 'variance' or 'sharpe', not {self.objective!r}.")
-        returns = validate_data(self, as_simple_returns(X), ensure_min_samples=2)
+        returns = self._returns(X)
         covariance, reward = _ShrunkCovariance(returns), np.ones(returns.shape[1])
         if self.objective == "sharpe" and (mean := covariance.shrunk_mean()).max() > 0:
             reward = mean / mean.max()
@@ -94,7 +82,7 @@ class Markowitz(_Allocator):
 
 
 class _ShrunkCovariance:
-    """The estimates of :func:`shrunk_prior`, without a matrix of every pair of stocks.
+    """Ledoit and Wolf's covariance and Jorion's means, without a matrix of every pair of stocks.
 
     The covariance is ``unit * (rows.T @ rows + ridge * I)``, and ``unit`` is the mean variance.
     """
@@ -112,14 +100,17 @@ class _ShrunkCovariance:
         noise, spread = np.sum(np.sum(rows**2, axis=1) ** 2) - size / n_rows, size - n_stocks
         self.ridge = np.clip(noise / max(spread, 1e-12), 1e-9, 1 - 1e-9)
         self.rows = rows * np.sqrt(1 - self.ridge)
+        self._products = products * (1 - self.ridge) + self.ridge * np.eye(len(products))
 
     def shrunk_mean(self) -> np.ndarray:
         n_rows, n_stocks = self.rows.shape
         gaps = self.mean - self.mean.mean()
-        variances, axes = spectrum(self.rows)
-        along = (gaps @ axes) ** 2
-        distance = np.sum(along / (variances * (n_rows - 1) + self.ridge))
-        distance += max(gaps @ gaps - along.sum(), 0) / self.ridge
+        root = cholesky(self._products), True
+        if n_rows < n_stocks:  # Woodbury's identity
+            seen = self.rows @ gaps
+            distance = (gaps @ gaps - seen @ cho_solve(root, seen)) / self.ridge
+        else:
+            distance = gaps @ cho_solve(root, gaps)
         return self.mean - gaps * (n_stocks + 2) / (n_rows * distance / self.unit + n_stocks + 2)
 
 
@@ -136,7 +127,7 @@ def _least_risk(covariance: _ShrunkCovariance, reward: np.ndarray) -> np.ndarray
         tried[best[gains[best] > 1e-10][: max(_ADMITTED, tried.sum() // 2)]] = True
         among = rows[:, tried]
         factor = cholesky(among.T @ among + covariance.ridge * np.eye(tried.sum()))
-        weights[tried], _ = nnls(factor, solve_triangular(factor, reward[tried], trans="T"))
+        weights[tried], _ = nnls(factor.T, solve_triangular(factor, reward[tried], lower=True))
 
 
 class RiskParityTree(_Allocator):
@@ -168,31 +159,31 @@ class RiskParityTree(_Allocator):
 
     def fit(self, X: Data, y: Any = None, **fit_params: Any) -> Self:
         """Find the weights from a panel, or from simple returns of shape (n_rows, n_stocks)."""
-        returns = validate_data(self, as_simple_returns(X))
+        returns = self._returns(X)
         if returns.shape[1] < 2:
             raise InputError("Risk parity needs two stocks or more.")
         constant = np.flatnonzero(np.ptp(returns, axis=0) < 1e-12)
         if len(constant):
             names = getattr(self, "feature_names_in_", range(returns.shape[1]))
             raise InputError(f"{names[constant[0]]} has a constant return, so it has no risk.")
-        covariance = np.cov(returns, rowvar=False)
-        spread = np.sqrt(covariance.diagonal())
-        pairs = squareform(covariance / np.outer(spread, spread), checks=False)
-        order = leaves_list(linkage(np.sqrt(np.clip(1 - pairs, 0, None)), method="ward"))
-        self.weights_ = _bisect(covariance[np.ix_(order, order)])[np.argsort(order)]
+        centred = returns - returns.mean(axis=0)
+        pairs = squareform(correlation_array(centred / centred.std(axis=0)), checks=False)
+        order = leaves_list(linkage(np.sqrt(1 - pairs), method="ward"))
+        self.weights_ = _bisect(centred.T[order])[np.argsort(order)]
         return self
 
 
-def _bisect(covariance: np.ndarray) -> np.ndarray:
-    if len(covariance) == 1:
-        return np.ones(1)
-    middle = len(covariance) // 2
-    left, right = covariance[:middle, :middle], covariance[middle:, middle:]
-    left_risk, right_risk = _inverse_variance_risk(left), _inverse_variance_risk(right)
-    left_share = right_risk / (left_risk + right_risk)
-    return np.concatenate([left_share * _bisect(left), (1 - left_share) * _bisect(right)])
-
-
-def _inverse_variance_risk(covariance: np.ndarray) -> float:
-    weights = 1 / covariance.diagonal()
-    return float(weights @ covariance @ weights / weights.sum() ** 2)
+def _bisect(stocks: np.ndarray) -> np.ndarray:
+    """The weights, given a row of centred returns for each stock in order."""
+    sizes = 1 / np.sum(stocks**2, axis=1)  # a half's risk is that of its inverse-variance portfolio
+    earned, weights = stocks * sizes[:, None], np.ones(len(stocks))
+    cuts = np.array([0, len(stocks)])
+    while len(cuts) <= len(stocks):
+        # Every part of the list is halved at once.
+        wholes, cuts = cuts, np.union1d(cuts, (cuts[:-1] + cuts[1:]) // 2)
+        parts = sparse.csr_array((np.ones(len(stocks)), np.arange(len(stocks)), cuts))
+        risks = np.sum((parts @ earned) ** 2, axis=1) / (parts @ sizes) ** 2
+        safety = 1 / risks.clip(min=1e-300)  # two opposite stocks have no risk
+        whole = wholes.searchsorted(cuts[:-1], side="right")
+        weights *= (safety / np.bincount(whole, safety)[whole]).repeat(np.diff(cuts))
+    return weights

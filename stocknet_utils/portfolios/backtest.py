@@ -16,17 +16,10 @@ from stocknet_utils.common.inputs import expect
 from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.common.results import Result
 from stocknet_utils.data.panel import History, Panel
-from stocknet_utils.data.windows import (
-    MIN_STOCKS,
-    USUAL_MIN_SPAN,
-    as_history,
-    rows_in,
-    too_few_stocks,
-    window_at,
-    window_ends,
-)
+from stocknet_utils.data.windows import as_history, too_few_stocks, window_ends
 from stocknet_utils.portfolios.accounting import Ledger, check_frictions, trade
 from stocknet_utils.portfolios.allocators import Markowitz, RiskParityTree
+from stocknet_utils.portfolios.eligible import eligible_past, span_and_step
 from stocknet_utils.portfolios.pickers import (
     NETWORKS,
     SelectAcrossClusters,
@@ -179,9 +172,8 @@ def walk_forward(
     """Fit each strategy on a trailing window, hold its choice until the next, and repeat.
 
     A stock is eligible when it passes the checks of that window, and has a quote and is a member
-    on its last row. Where too few are, the rebalance is skipped.
-    :func:`trade` keeps
-    the accounts: skfolio's own cost is a rate charged on every row, and knows no delisting loss.
+    on its last row. Where too few are, the rebalance is skipped. :func:`trade` keeps the
+    accounts: skfolio's own cost is a rate charged on every row, and knows no delisting loss.
 
     Parameters
     ----------
@@ -229,13 +221,11 @@ def walk_forward(
         raise InputError(
             f"Give one strategy or more, none named {RANDOM_PICKS!r}, and 0 draws or more."
         )
-    span = rows_in(history, months=12, least=USUAL_MIN_SPAN) if span is None else span
-    step = rows_in(history, months=3) if step is None else step
+    span, step = span_and_step(history, span, step)
     purpose = "A backtest"
     ends = window_ends(history, span, step, needed=span + max(2 * step, MIN_ROWS), purpose=purpose)
     rows = [end for end in ends if end < len(history.prices) - 1]
-    members = history.members | (not membership)
-    shared = (history, members, span, dict(strategies), holdings, draws)
+    shared = (history, membership, span, dict(strategies), holdings, draws)
     chosen = map_seeded(_rebalance, shared, rows, seed=seed, jobs=jobs, label="Rebalances")
     kept = {row: choice for row, choice in zip(rows, chosen, strict=True) if choice}
     if len(kept) < 2:
@@ -258,33 +248,26 @@ def walk_forward(
 
 
 def _rebalance(
-    shared: tuple[History, pd.DataFrame, int, dict[str, BaseEstimator], int | None, int],
+    shared: tuple[History, bool, int, dict[str, BaseEstimator], int | None, int],
     end: int,
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
-    history, members, span, strategies, holdings, draws = shared
-    panel = window_at(history, end, span)
-    if panel is None:
+    history, membership, span, strategies, holdings, draws = shared
+    if (found := eligible_past(history, end, span, membership=membership)) is None:
         return None
-    returns, tickers = np.expm1(panel.returns), history.prices.columns
-    returns = returns.loc[:, members.iloc[end][returns.columns]]
-    if returns.shape[1] < MIN_STOCKS:
-        return None
+    places, returns = found
     # scikit-learn goes through the tickers at each step, which Arrow's strings make slow.
     returns.columns = returns.columns.astype(object)
-    weights = [
-        _fitted_weights(name, strategy, returns).reindex(tickers, fill_value=0.0)
-        for name, strategy in strategies.items()
-    ]
-    eligible = tickers.isin(returns.columns)
-    picks = np.zeros((draws, len(tickers)), dtype=bool)
+    eligible = np.isin(np.arange(history.prices.shape[1]), places)
+    weights = np.zeros((len(strategies), len(eligible)))
+    weights[:, places] = [_fitted_weights(*named, returns) for named in strategies.items()]
+    picks = np.zeros((draws, len(eligible)), dtype=bool)
     for pick in picks:
-        size = portfolio_size(returns.shape[1], holdings)
-        pick[rng.choice(np.flatnonzero(eligible), size, replace=False)] = True
-    return np.array(weights), picks, eligible
+        pick[rng.choice(places, portfolio_size(len(places), holdings), replace=False)] = True
+    return weights, picks, eligible
 
 
-def _fitted_weights(name: str, strategy: BaseEstimator, returns: pd.DataFrame) -> pd.Series:
+def _fitted_weights(name: str, strategy: BaseEstimator, returns: pd.DataFrame) -> np.ndarray:
     fitted, tickers = clone(strategy).fit(returns), returns.columns
     if isinstance(fitted, Pipeline):
         if len(fitted) > 1:
@@ -296,4 +279,5 @@ def _fitted_weights(name: str, strategy: BaseEstimator, returns: pd.DataFrame) -
             f"{name} gave no single set of weights on {returns.index[-1]:%Y-%m-%d}. "
             "A strategy is a skfolio optimizer, or a pipeline that ends in one."
         )
-    return pd.Series(weights, tickers)
+    held = pd.Series(weights, pd.Index(tickers, object))
+    return held.reindex(returns.columns, fill_value=0.0).to_numpy()

@@ -1,17 +1,17 @@
 """Choose stocks from a network or an embedding, as a step of a skfolio pipeline."""
 
+from abc import abstractmethod
 from functools import lru_cache
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import Data, as_simple_returns, checked_count
+from stocknet_utils.common.inputs import Data, as_simple_returns, checked_count, standardise
 from stocknet_utils.embedding._kmeans import kmeans
 from stocknet_utils.embedding.stock_vectors import embed_stocks
 from stocknet_utils.networks.correlations import correlation
@@ -39,22 +39,37 @@ def portfolio_size(n_stocks: int, holdings: int | None = None) -> int:
 
 
 class _Picker(SelectorMixin, BaseEstimator):
+    holdings: int | None
     to_keep_: np.ndarray
+
+    def fit(self, X: Data, y: Any = None) -> Self:
+        """Choose from a panel, or from simple returns of shape (n_rows, n_stocks)."""
+        return self._fit(as_simple_returns(X))
 
     def transform(self, X: Data) -> Any:
         """The simple returns of the stocks that were kept."""
         return super().transform(as_simple_returns(X))
 
-    def _log_returns(self, X: Data) -> pd.DataFrame:
+    def fit_transform(self, X: Data, y: Any = None) -> Any:
+        """Choose, and give the simple returns of the stocks that were kept."""
         table = as_simple_returns(X)
-        validate_data(self, table, skip_check_array=True)  # its check goes column by column
-        names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(table.shape[1])])
-        with np.errstate(divide="ignore"):  # a total loss is refused by name further on
-            return pd.DataFrame(np.log1p(table.to_numpy()), columns=names)
+        self._fit(table)
+        return super().transform(table)
 
-    def _keep(self, positions: ArrayLike) -> Self:
-        self.to_keep_ = np.isin(np.arange(self.n_features_in_), positions)
+    def _fit(self, table: pd.DataFrame) -> Self:
+        validate_data(self, table, skip_check_array=True)  # its check goes column by column
+        names = table.columns
+        if not hasattr(self, "feature_names_in_"):
+            names = [f"x{i}" for i in range(len(names))]
+        with np.errstate(divide="ignore"):  # a total loss is refused by name further on
+            returns = pd.DataFrame(np.log1p(table.to_numpy()), columns=names, copy=False)
+        chosen = self._choose(returns, portfolio_size(len(names), self.holdings))
+        self.to_keep_ = np.isin(np.arange(len(names)), chosen)
         return self
+
+    @abstractmethod
+    def _choose(self, returns: pd.DataFrame, size: int) -> np.ndarray:
+        """The positions of the stocks to keep, from their log returns."""
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)
@@ -101,15 +116,13 @@ class SelectByCentrality(_Picker):
         self.central = central
         self.holdings = holdings
 
-    def fit(self, X: Data, y: Any = None) -> Self:
-        """Choose from a panel, or from simple returns of shape (n_rows, n_stocks)."""
+    def _choose(self, returns: pd.DataFrame, size: int) -> np.ndarray:
         if self.network not in NETWORKS:
             raise InputError(f"network must be one of {', '.join(NETWORKS)}, not {self.network!r}.")
-        returns = self._log_returns(X)
-        size = portfolio_size(returns.shape[1], self.holdings)
-        scores, order = _ranking(self.network, returns.to_numpy().tobytes(), tuple(returns.columns))
+        values, tickers = returns.to_numpy().tobytes("F"), tuple(returns.columns.tolist())
+        scores, order = _ranking(self.network, values, tickers)
         self.scores_ = scores.copy()
-        return self._keep(order[-size:] if self.central else order[:size])
+        return order[-size:] if self.central else order[:size]
 
 
 class SelectAcrossClusters(_Picker):
@@ -138,16 +151,13 @@ class SelectAcrossClusters(_Picker):
         self.holdings = holdings
         self.seed = seed
 
-    def fit(self, X: Data, y: Any = None) -> Self:
-        """Choose from a panel, or from simple returns of shape (n_rows, n_stocks)."""
-        returns = self._log_returns(X)
+    def _choose(self, returns: pd.DataFrame, size: int) -> np.ndarray:
         vectors = embed_stocks(returns, seed=self.seed).vectors
-        size = portfolio_size(returns.shape[1], self.holdings)
         clusters = kmeans(vectors.to_numpy(), size, seed=self.seed)
         self.clusters_ = pd.Series(clusters, returns.columns, name="cluster")
         off_centre = np.linalg.norm(vectors - vectors.groupby(clusters).transform("mean"), axis=1)
         # Rounded, because the two stocks of a pair are equally far from its centre.
-        return self._keep(pd.Series(off_centre.round(6)).groupby(clusters).idxmin())
+        return pd.Series(off_centre.round(6)).groupby(clusters).idxmin().to_numpy()
 
 
 @lru_cache(maxsize=len(NETWORKS))  # the central and peripheral pickers share a window's networks
@@ -155,11 +165,11 @@ def _ranking(
     network: Network, values: bytes, tickers: tuple[str, ...]
 ) -> tuple[pd.Series, np.ndarray]:
     """Each stock's score, and the stocks' positions from the periphery to the centre."""
-    returns = pd.DataFrame(np.frombuffer(values).reshape(-1, len(tickers)), columns=tickers)
-    corr = correlation(returns)
+    returns = pd.DataFrame(np.frombuffer(values).reshape(len(tickers), -1).T, columns=tickers)
     if network == "lasso":
-        graph = lasso_network(returns).to_undirected()
+        scores = centrality_score(lasso_network(returns))
     else:
-        graph = mst(corr) if network == "mst" else pmfg(corr)
-    scores = centrality_score(graph).loc[returns.columns]
-    return scores, np.lexsort((corr.mean(), scores.round(12)))
+        scores = centrality_score((mst if network == "mst" else pmfg)(correlation(returns)))
+    standardised = standardise(returns)[0]
+    with_market = standardised.mean(axis=1) @ standardised  # in proportion to the mean correlation
+    return scores, np.lexsort((with_market, scores.round(12)))

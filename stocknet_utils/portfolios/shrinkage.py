@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 from scipy import linalg
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import standardise
@@ -122,8 +122,7 @@ def shrunk_towards(values: np.ndarray, target: np.ndarray) -> np.ndarray:
     white = linalg.solve_triangular(root, values.T, lower=True, check_finite=False).T
     variances, axes = spectrum(white)
     shrunk, unseen = _shrunk_variances(variances, *values.shape)
-    # Each axis is a mixture of the rows, so the same mixture of the data is that axis coloured.
-    coloured = values.T @ (white @ axes / (variances * (len(values) - 1)))
+    coloured = blas.dtrmm(1, root, axes, lower=True)
     covariance = coloured * (shrunk / unseen - 1) @ coloured.T
     covariance += target
     return rescaled(covariance)

@@ -6,14 +6,13 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 from scipy.ndimage import uniform_filter1d
-from skfolio import Portfolio
 
-from stocknet_utils.common.blocks import block_indices
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import Data, as_simple_returns
 
 MIN_ROWS = 20
 MIN_BLOCKS = 4
+_BATCH = 100_000  # numbers drawn at once, so that they stay in the processor's cache
 
 
 def performance(returns: Data, *, rows_per_year: float | None = None) -> pd.DataFrame:
@@ -41,21 +40,17 @@ def performance(returns: Data, *, rows_per_year: float | None = None) -> pd.Data
     {'return': 0.2, 'volatility': 0.7, 'sharpe': 0.43, 'drawdown': 0.2}
     """
     returns, rows_per_year = _checked(returns, rows_per_year, least=2)
-    rows = []
-    for series in returns.to_numpy().T:
-        portfolio = Portfolio(
-            series[:, None], [1.0], compounded=True, annualization_factor=rows_per_year
-        )
-        volatility = 0.0 if _is_constant(series) else portfolio.annualized_standard_deviation
-        rows.append(
-            {
-                "return": np.prod(1 + series) ** (rows_per_year / len(series)) - 1,
-                "volatility": volatility,
-                "sharpe": portfolio.annualized_sharpe_ratio if volatility else np.nan,
-                "drawdown": portfolio.max_drawdown,
-            }
-        )
-    return pd.DataFrame(rows, index=returns.columns)
+    values = returns.to_numpy()
+    wealth = np.cumprod(1 + values, axis=0)
+    peaks = np.maximum.accumulate(wealth).clip(min=1)
+    volatility = np.where(_is_constant(values), 0, values.std(axis=0, ddof=1)) * rows_per_year**0.5
+    table = {
+        "return": wealth[-1] ** (rows_per_year / len(values)) - 1,
+        "volatility": volatility,
+        "sharpe": values.mean(axis=0) * rows_per_year / np.where(volatility, volatility, np.nan),
+        "drawdown": 1 - (wealth / peaks).min(axis=0),
+    }
+    return pd.DataFrame(table, returns.columns)
 
 
 def compare_strategies(
@@ -126,12 +121,14 @@ def compare_strategies(
     moments = uniform_filter1d(
         np.stack([values, values**2]), block, axis=1, mode="wrap", origin=-(block // 2)
     )
-    observed, spread = _differences(moments, average, first, second)
-    rng, chance = np.random.default_rng(seed), np.empty((draws, len(observed)))
-    for draw in range(draws):
-        starts = block_indices(n_rows, block, rng)[::block]
-        drawn, drawn_spread = _differences(moments[:, starts], average, first, second)
-        chance[draw] = np.abs(drawn - observed) / drawn_spread * len(starts) ** 0.5
+    contrasts = np.eye(len(names))[:, first] - np.eye(len(names))[:, second]
+    [observed], [spread] = _differences(moments[:, None], average, contrasts)
+    starts = np.random.default_rng(seed).integers(n_rows, size=(draws, -(-n_rows // block)))
+    batches = np.array_split(starts, min(draws, 1 + starts.size * values.shape[1] // _BATCH))
+    drawn, spreads = np.hstack(
+        [_differences(moments.take(batch, axis=1), average, contrasts) for batch in batches]
+    )
+    chance = np.abs(drawn - observed) / spreads * starts.shape[1] ** 0.5
     errors = spread * (block / n_rows) ** 0.5
     measures = (slice(len(pairs)), slice(len(pairs), None))
     table = pd.concat(_simultaneous(observed[m], errors[m], chance[:, m], level) for m in measures)
@@ -169,25 +166,29 @@ def against(comparisons: pd.DataFrame, benchmark: str) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis(["measure", "strategy"])
 
 
-def _differences(
-    moments: np.ndarray, average: np.ndarray, first: np.ndarray, second: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each pair's gap in Sharpe ratio, then in log volatility, and its spread between blocks."""
-    mean, square = moments.mean(axis=1)
+def _differences(moments: np.ndarray, average: np.ndarray, contrasts: np.ndarray) -> np.ndarray:
+    """Each pair's gap in Sharpe ratio, then in log volatility; and its spread between blocks.
+
+    ``moments`` is by power, draw, block and series. The result is by kind, draw and gap.
+    """
+    over_blocks = np.full(moments.shape[2], 1 / moments.shape[2])
+    mean, square = over_blocks @ moments
     deviation = np.sqrt(np.maximum(square - mean**2, 1e-30))
-    # How far each block pulls each measure, to first order.
-    on_mean = moments[0] - mean
-    on_deviation = (moments[1] - square - 2 * mean * on_mean) / (2 * deviation)
-    on_sharpe = (on_mean - mean / deviation * on_deviation) / deviation
-    gaps, spreads = [], []
-    for measure, pulls in (
-        (mean / deviation @ average, on_sharpe @ average),
-        (np.log(deviation @ average), on_deviation @ average / (deviation @ average)),
+    sharpe, volatility = mean / deviation, deviation @ average
+    gaps = np.hstack([sharpe @ average @ contrasts, np.log(volatility) @ contrasts])
+    # How far a block's mean and mean square pull each measure, to first order.
+    on_deviation = np.stack([-sharpe, 0.5 / deviation])
+    on_sharpe = np.stack([1 + sharpe**2, -sharpe * on_deviation[1]]) / deviation
+    spreads = []
+    for slopes in (
+        on_sharpe[..., None] * average,
+        on_deviation[..., None] * average / volatility[:, None],
     ):
-        gaps.append(measure[first] - measure[second])
-        spreads.append((pulls[:, first] - pulls[:, second]).std(axis=0))
+        pulls = (moments @ slopes).sum(axis=0) @ contrasts
+        pulls -= (over_blocks @ pulls)[:, None]
+        spreads.append(np.sqrt(over_blocks @ pulls**2))
     # The floor keeps rounding noise between identical strategies from passing as a difference.
-    return np.concatenate(gaps).round(12), np.maximum(np.concatenate(spreads), 1e-9)
+    return np.stack([gaps.round(12), np.maximum(np.hstack(spreads), 1e-9)])
 
 
 def _simultaneous(

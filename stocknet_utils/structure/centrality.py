@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import eigsh
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.networks.signed import Network, as_signed, as_undirected
+from stocknet_utils.networks.signed import Network, SignedNetwork, as_signed, as_undirected
 from stocknet_utils.structure._brandes import shortest_paths
 
 _DENSE_UP_TO = 100  # below this size a full eigendecomposition beats the iterative one
@@ -26,8 +26,10 @@ USES = {
 }
 
 
-def link_matrix(graph: nx.Graph) -> sparse.csr_array:
+def link_matrix(graph: Network) -> sparse.csr_array:
     """Symmetric matrix, in the graph's order, with a one where two stocks are linked either way."""
+    if isinstance(graph, SignedNetwork):
+        return abs(graph.signs).astype(float)
     position = {stock: i for i, stock in enumerate(graph)}
     pairs = [(position[a], position[b]) for a, b in graph.edges() if a != b]
     i, j = np.array(pairs, dtype=np.int32).reshape(-1, 2).T
@@ -58,9 +60,12 @@ def eigenvector_centrality(graph: nx.Graph) -> pd.Series:
     >>> eigenvector_centrality(nx.Graph(["AB", "BC", "CA", "DE"])).tolist()
     [1.0, 1.0, 1.0, 0.5, 0.5]
     """
-    links = link_matrix(graph)
+    return pd.Series(_leading_vectors(link_matrix(graph)), list(graph), name="eigenvector")
+
+
+def _leading_vectors(links: sparse.csr_array) -> np.ndarray:
     _, part = connected_components(links, directed=False)
-    scores = np.zeros(len(graph))
+    scores = np.zeros(len(part))
     for label in np.flatnonzero(np.bincount(part) > 1):
         members = np.flatnonzero(part == label)
         block = links[members][:, members]
@@ -71,7 +76,7 @@ def eigenvector_centrality(graph: nx.Graph) -> pd.Series:
         vector = np.abs(vectors[:, -1])
         scores[members] = values[-1] * vector / vector.max()
     scores /= scores.max() or 1
-    return pd.Series(scores.round(_DIGITS), list(graph), name="eigenvector")
+    return scores.round(_DIGITS)
 
 
 def centralities(graph: Network, measures: Sequence[str] = tuple(USES)[:4]) -> pd.DataFrame:
@@ -128,8 +133,9 @@ def centralities(graph: Network, measures: Sequence[str] = tuple(USES)[:4]) -> p
     return table
 
 
-def _by_links(graph: nx.Graph) -> pd.DataFrame:
-    links, n = link_matrix(graph), len(graph)
+def _by_links(graph: Network) -> pd.DataFrame:
+    tickers = graph.tickers if isinstance(graph, SignedNetwork) else list(graph)
+    links, n = link_matrix(graph), len(tickers)
     between, closeness = np.zeros(n), np.zeros(n)
     starts, neighbours = links.indptr.astype(np.uint32), links.indices.astype(np.uint32)
     room = np.zeros((4, n + links.nnz + 1), np.uint32), np.zeros((2, n))
@@ -139,13 +145,13 @@ def _by_links(graph: nx.Graph) -> pd.DataFrame:
             "degree": np.diff(starts).astype(int),
             "betweenness": (between / max((n - 1) * (n - 2), 1)).round(_DIGITS),
             "closeness": closeness,
-            "eigenvector": eigenvector_centrality(graph).to_numpy(),
+            "eigenvector": _leading_vectors(links),
         },
-        index=list(graph),
+        index=tickers,
     )
 
 
-def centrality_score(graph: nx.Graph) -> pd.Series:
+def centrality_score(graph: Network) -> pd.Series:
     """One score a stock, in (0, 1]: its mean percentile on the four :func:`centralities`.
 
     Degree alone leaves half the stocks of a tree tied. The mean tells a leaf beside a hub from a
@@ -167,7 +173,10 @@ def hub_share(graph: nx.Graph) -> float:
     >>> hub_share(nx.star_graph(9))
     0.5
     """
-    degrees = degree(graph)
-    if not degrees.any():
-        return np.nan
-    return float(degrees.nlargest(max(1, round(0.05 * len(degrees)))).sum() / degrees.sum())
+    return top_share(degree(graph).to_numpy())
+
+
+def top_share(degrees: np.ndarray) -> float:
+    """:func:`hub_share`, from each stock's number of links."""
+    hubs = np.sort(degrees)[-max(1, round(0.05 * len(degrees))) :]
+    return float(hubs.sum() / degrees.sum()) if degrees.any() else np.nan

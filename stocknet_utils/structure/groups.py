@@ -73,7 +73,11 @@ def sector_purity(graph: Network, labels: Labels) -> float:
 def purity_of(links: sparse.csr_array, sectors: pd.Series) -> float:
     """:func:`sector_purity` with no checks, for a symmetric table and labels in its order."""
     codes, _ = pd.factorize(sectors)
-    first, second = codes.repeat(np.diff(links.indptr)), codes[links.indices]
+    return purity_of_pairs(codes.repeat(np.diff(links.indptr)), codes[links.indices])
+
+
+def purity_of_pairs(first: np.ndarray, second: np.ndarray) -> float:
+    """The share of pairs with one code, among those that have no negative, unknown one."""
     same = (first == second)[(first >= 0) & (second >= 0)]
     return float(same.mean()) if len(same) else np.nan
 

@@ -1,10 +1,12 @@
 """The shape of a spanning tree."""
 
 import networkx as nx
+import numpy as np
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.networks.filtered import link_distances
 from stocknet_utils.networks.signed import as_undirected
-from stocknet_utils.structure.centrality import hub_share
+from stocknet_utils.structure.centrality import top_share
 
 
 def tree_measures(tree: nx.Graph) -> dict[str, float]:
@@ -31,14 +33,28 @@ def tree_measures(tree: nx.Graph) -> dict[str, float]:
     tree = as_undirected(tree)
     if len(tree) < 2 or not nx.is_tree(tree):
         raise InputError("These measures need a tree, such as mst(correlations).")
-    n, steps = len(tree), 0
-    below = dict.fromkeys(tree, 1)
-    # A link lies on the path of every pair that it separates.
-    for parent, child in reversed(list(nx.bfs_edges(tree, next(iter(tree))))):
-        below[parent] += below[child]
-        steps += below[child] * (n - below[child])
+    place = {stock: i for i, stock in enumerate(tree)}
+    edges = np.array([(place[a], place[b]) for a, b in nx.bfs_edges(tree, next(iter(tree)))])
+    return _measures(edges, tree.size(weight="distance") / len(edges))
+
+
+def mst_measures(edges: np.ndarray, corr: np.ndarray) -> dict[str, float]:
+    """:func:`tree_measures` of the ``mst_edges`` of these correlations, with no graph built."""
+    return _measures(edges, float(link_distances(corr[tuple(edges.T)]).mean()))
+
+
+def _measures(edges: np.ndarray, length: float) -> dict[str, float]:
+    """Each link after the first must join a new stock to those before it."""
+    n, degrees = len(edges) + 1, np.bincount(edges.ravel())
+    links_left, below, steps = degrees.tolist(), [1] * n, 0
+    # Pluck the leaves in turn. A link lies on the path of every pair that it separates.
+    for a, b in edges[::-1].tolist():
+        leaf, parent = (a, b) if links_left[a] == 1 else (b, a)
+        links_left[parent] -= 1
+        below[parent] += below[leaf]
+        steps += below[leaf] * (n - below[leaf])
     return {
-        "tree_length": tree.size(weight="distance") / (n - 1),
-        "hub_share": hub_share(tree),
+        "tree_length": length,
+        "hub_share": top_share(degrees),
         "tree_steps": steps / (n * (n - 1) / 2),
     }

@@ -1,13 +1,16 @@
 """Test the claim that a stock network concentrates in a crisis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import networkx as nx
 import numpy as np
 import pandas as pd
+from scipy.linalg import circulant
+from scipy.stats import rankdata
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import standardise
 from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.common.results import Result
 from stocknet_utils.data.panel import History, Panel
@@ -17,13 +20,18 @@ from stocknet_utils.data.windows import (
     as_history,
     rows_in,
     too_few_stocks,
-    window_at,
     window_ends,
 )
-from stocknet_utils.networks.correlations import correlation
-from stocknet_utils.networks.filtered import mst
+from stocknet_utils.networks.correlations import correlation, correlation_array
+from stocknet_utils.networks.filtered import mst, mst_edges
 from stocknet_utils.networks.transforms import Factors, remove_factors
-from stocknet_utils.studies.rolling import market_volatility, seniority, tree_measures
+from stocknet_utils.structure.trees import mst_measures
+from stocknet_utils.studies.window_stocks import (
+    WindowStocks,
+    market_volatility,
+    seniority,
+    stocks_at,
+)
 
 CONCENTRATED = {"tree_length": -1, "hub_share": 1, "tree_steps": -1}
 """The way in which each measure moves when a tree concentrates."""
@@ -134,10 +142,9 @@ def crisis_test(
     else:
         crisis = _most_turbulent(history, span)
 
-    sizes = {}
-    for end in range(span + crisis % span, len(dates), span):
-        if halves := _halves(history, end, span):
-            sizes[end] = halves[0].shape[1]
+    every = range(span + crisis % span, len(dates), span)
+    found = {end: stocks for end in every if (stocks := _moving_stocks(history, end, span))}
+    sizes = {end: len(stocks.places) for end, stocks in found.items()}
     if crisis not in sizes:
         raise ShortHistoryError(
             f"Too few stocks trade throughout the crisis that ends {dates[crisis]:%Y-%m-%d}."
@@ -147,8 +154,11 @@ def crisis_test(
         raise too_few_stocks(purpose, MIN_SPELLS)
     n_stocks = min(sizes[end] for end in ends)
 
-    shared = (history, span, seniority(history), n_stocks)
-    measured = map_seeded(_measure_spell, (shared, factors), ends, jobs=jobs, label="Spells")
+    # In order of seniority, which therefore settles the ties in a tree.
+    ranks = seniority(history)
+    kept = {end: found[end].only(ranks[found[end].places].argsort()[:n_stocks]) for end in ends}
+    tasks = list(kept.values())
+    measured = map_seeded(_measure_spell, (history, factors), tasks, jobs=jobs, label="Spells")
     names = SERIES if isinstance(factors, str) else (SERIES[0], "without factors")
     spells = {
         series: pd.DataFrame([spell[run] for spell in measured], dates[ends])
@@ -165,8 +175,8 @@ def crisis_test(
         n_stocks=n_stocks,
         spells=pd.concat(spells, names=["series", "date"]),
         verdicts=pd.concat(verdicts, names=["series", "measure"]),
-        crisis_tree=mst(correlation(_spell_returns(shared, crisis)[1])),
-        usual_tree=mst(correlation(_spell_returns(shared, usual)[1])),
+        crisis_tree=mst(correlation(_half(kept[crisis], odd=False).returns(history))),
+        usual_tree=mst(correlation(_half(kept[usual], odd=False).returns(history))),
         usual_end=dates[usual],
     )
 
@@ -206,22 +216,21 @@ def judge_spells(spells: pd.DataFrame, crisis: Any) -> pd.DataFrame:
     >>> judge_spells(spells, 2)["p"].tolist()
     [0.25, 1.0, 1.0]
     """
-    measures = spells[list(CONCENTRATED)]
-    concentration = (measures * pd.Series(CONCENTRATED)).round(12)
-    row = spells.index.get_loc(crisis)
-    standing = _standardised(concentration)
-    volatility = _standardised(spells[["volatility"]].rank())[:, 0]
-    shifted = np.array([np.roll(volatility, shift) for shift in range(len(spells))])
-    correlations = shifted @ _standardised(concentration.rank()) / len(spells)
+    measures, row = spells[list(CONCENTRATED)].to_numpy(float), spells.index.get_loc(crisis)
+    concentration = (measures * list(CONCENTRATED.values())).round(12)
+    volatility = _standardised(rankdata(spells["volatility"]))
+    shifted = circulant(volatility).T
+    correlations = shifted @ _standardised(rankdata(concentration, axis=0)) / len(spells)
     return pd.DataFrame(
         {
-            "crisis": measures.iloc[row],
-            "others": measures.drop(crisis).median(),
-            "rank": (concentration >= concentration.iloc[row]).sum(),
-            "p": _share_as_large(standing, row),
+            "crisis": measures[row],
+            "others": np.median(np.delete(measures, row, axis=0), axis=0),
+            "rank": (concentration >= concentration[row]).sum(axis=0),
+            "p": _share_as_large(_standardised(concentration), row),
             "correlation": correlations[0],
             "p_correlation": _share_as_large(correlations, 0),
-        }
+        },
+        list(CONCENTRATED),
     )
 
 
@@ -229,8 +238,8 @@ def _share_as_large(statistics: np.ndarray, observed: int) -> np.ndarray:
     return (statistics.max(axis=1, keepdims=True) >= statistics[observed] - 1e-12).mean(axis=0)
 
 
-def _standardised(table: pd.DataFrame) -> np.ndarray:
-    return ((table - table.mean()) / table.std(ddof=0).clip(lower=1e-12)).to_numpy()
+def _standardised(values: np.ndarray) -> np.ndarray:
+    return (values - values.mean(axis=0)) / values.std(axis=0).clip(min=1e-12)
 
 
 def _named_rows(history: History, around: Any) -> range:
@@ -262,32 +271,28 @@ def _most_turbulent(history: History, span: int) -> int:
     return int(volatility.fillna(-1).argmax()) + span
 
 
-def _halves(history: History, end: int, span: int) -> tuple[pd.DataFrame, pd.DataFrame] | None:
-    """A spell's returns on the history's odd rows, and on its even rows; None if too few stocks."""
-    panel = window_at(history, end, span)
-    if panel is None:
+def _half(spell: WindowStocks, *, odd: bool) -> WindowStocks:
+    """A spell's returns on the history's odd rows, or as many on its even rows."""
+    start, stop = spell.rows.start, spell.rows.stop
+    first = start + (start + (not odd)) % 2  # the first return is that of row 1
+    return replace(spell, rows=slice(first, first + (stop - start) // 2 * 2, 2))
+
+
+def _moving_stocks(history: History, end: int, span: int) -> WindowStocks | None:
+    """A spell's stocks that move on the rows which build its tree; None if they are too few."""
+    if (spell := stocks_at(history, end, span)) is None:
         return None
-    first_odd = (end - span) % 2
-    odd, even = (panel.returns.iloc[k::2].iloc[: span // 2] for k in (first_odd, 1 - first_odd))
-    moving = np.ptp(even.to_numpy(), axis=0) > 1e-9
-    return (odd.loc[:, moving], even.loc[:, moving]) if moving.sum() >= MIN_STOCKS else None
-
-
-def _spell_returns(shared: tuple[History, int, pd.Series, int], end: int) -> list[pd.DataFrame]:
-    history, span, ranks, n_stocks = shared
-    halves = _halves(history, end, span)
-    assert halves is not None
-    kept = ranks[halves[0].columns].nsmallest(n_stocks).index
-    return [half[kept] for half in halves]
+    even = history.returns.to_numpy()[_half(spell, odd=False).rows, spell.places]
+    moving = np.ptp(even, axis=0) > 1e-9
+    return spell.only(moving) if moving.sum() >= MIN_STOCKS else None
 
 
 def _measure_spell(
-    shared: tuple[tuple[History, int, pd.Series, int], Factors], end: int, _: object
+    shared: tuple[History, Factors], spell: WindowStocks, _: object
 ) -> list[dict[str, float]]:
-    spells, factors = shared
-    odd, even = _spell_returns(spells, end)
-    volatility = market_volatility(odd, spells[0].rows_per_year)
-    return [
-        {"volatility": volatility, **tree_measures(mst(correlation(series)))}
-        for series in (even, remove_factors(even, factors))
-    ]
+    history, factors = shared
+    odd, even = (_half(spell, odd=odd).returns(history) for odd in (True, False))
+    volatility = market_volatility(odd, history.rows_per_year)
+    series = even, remove_factors(even, factors)
+    both = (correlation_array(standardise(each)[0]) for each in series)
+    return [{"volatility": volatility, **mst_measures(mst_edges(corr), corr)} for corr in both]

@@ -1,15 +1,14 @@
 """The networks of one window after another."""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import checked_count
+from stocknet_utils.common.inputs import checked_count, standardise
 from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.common.results import Result
 from stocknet_utils.data.panel import History, Panel
@@ -19,18 +18,23 @@ from stocknet_utils.data.windows import (
     as_history,
     rows_in,
     too_few_stocks,
-    window_at,
     window_ends,
 )
-from stocknet_utils.networks.correlations import correlation
-from stocknet_utils.networks.filtered import mst
+from stocknet_utils.networks.correlations import correlation_array
+from stocknet_utils.networks.filtered import link_distances, mst_edges
 from stocknet_utils.networks.lasso import lasso_network
 from stocknet_utils.networks.signed import SignedNetwork
 from stocknet_utils.networks.transforms import Factors, remove_factors
-from stocknet_utils.structure.groups import sector_purity
+from stocknet_utils.structure.groups import purity_of_pairs
 from stocknet_utils.structure.links import negative_share
-from stocknet_utils.structure.trees import tree_measures
+from stocknet_utils.structure.trees import mst_measures
 from stocknet_utils.studies.nulls import informative_balance, market_only
+from stocknet_utils.studies.window_stocks import (
+    WindowStocks,
+    market_volatility,
+    seniority,
+    stocks_at,
+)
 
 _GRAPHS = ("lasso", "mst", "chance", "mst_chance")
 
@@ -217,8 +221,8 @@ def rolling_networks(
     purpose = "Following a network through time"
     needed = span + step * -(-span // max(step, 1))
     ends = window_ends(history, span, step, needed=needed, purpose=purpose)
-    counts = map_seeded(_count_stocks, (history, span), ends, jobs=jobs, label="Windows")
-    sizes = pd.Series(counts, ends).loc[lambda size: size > 0]
+    found = {end: stocks for end in ends if (stocks := stocks_at(history, end, span))}
+    sizes = pd.Series({end: len(stocks.places) for end, stocks in found.items()})
     if len(sizes) < 2:
         raise too_few_stocks(purpose, 2)
     if n_stocks is None:
@@ -229,93 +233,85 @@ def rolling_networks(
 
     # One sign for each stock and date, so that twins overlap as their windows do.
     flipped = np.random.default_rng(seed).integers(2, size=history.prices.shape, dtype=bool)
-    windows = _Windows(history, span, factors, n_stocks, seniority(history), flipped)
+    windows = _Windows(history, factors, n_stocks, seniority(history), flipped)
     if penalty is None:
-        first = windows.sample(windows.panel((sizes >= n_stocks).idxmax()))
-        penalty = lasso_network(windows.prepared(first)).penalty
-    rows = sizes.index.tolist()
-    snapshots = map_seeded(_snapshot, (windows, penalty), rows, jobs=jobs, label="Networks")
+        first = found[(sizes >= n_stocks).idxmax()].longest_listed(windows.ranks, n_stocks)
+        penalty = lasso_network(windows.prepared(first.returns(history))).penalty
+    tasks = list(found.values())
+    snapshots = map_seeded(_snapshot, (windows, penalty), tasks, jobs=jobs, label="Networks")
     settings = span, step, float(penalty), n_stocks, history.row_name
-    return RollingNetworks(tuple(snapshots), history.prices.columns, *settings, tuple(rows))
+    return RollingNetworks(tuple(snapshots), history.prices.columns, *settings, tuple(found))
 
 
-def market_volatility(returns: pd.DataFrame, rows_per_year: float) -> float:
-    """Yearly standard deviation of the stocks' mean return."""
-    return float(returns.to_numpy().mean(axis=1).std(ddof=1) * rows_per_year**0.5)
+class _Fit(NamedTuple):
+    network: SignedNetwork
+    corr: np.ndarray
+    tree: np.ndarray
 
+    def pairs(self) -> tuple[np.ndarray, np.ndarray]:
+        """The two ends of each arrow, and of each link of the tree."""
+        return np.array(self.network.matrix.nonzero()), self.tree.T
 
-def seniority(history: History) -> pd.Series:
-    """Each ticker's rank by its first quote. Ties fall at random, since files are often sorted."""
-    first_rows = history.traded.to_numpy().argmax(axis=0)
-    ties = np.random.default_rng(0).random(len(first_rows))
-    return pd.Series(first_rows + ties, history.prices.columns).rank()
+    def sector_shares(self, sectors: np.ndarray) -> tuple[float, float]:
+        """Those of the network and of the tree."""
+        linked = self.network.signs.nonzero(), self.tree.T
+        lasso, tree = (purity_of_pairs(sectors[one], sectors[other]) for one, other in linked)
+        return lasso, tree
+
+    def tree_table(self) -> pd.DataFrame:
+        first, second = self.tree[self.tree[:, 0].argsort(kind="stable")].T
+        tickers, weights = self.network.tickers, self.corr[first, second]
+        ends = {"source": tickers[first], "target": tickers[second]}
+        return pd.DataFrame(ends | {"weight": weights, "distance": link_distances(weights)})
 
 
 @dataclass(frozen=True)
 class _Windows:
     history: History
-    span: int
     factors: Factors
     n_stocks: int
-    ranks: pd.Series
+    ranks: np.ndarray
     flipped: np.ndarray
-
-    def panel(self, end: int) -> Panel:
-        panel = window_at(self.history, end, self.span)
-        assert panel is not None
-        return panel
-
-    def sample(self, panel: Panel) -> pd.DataFrame:
-        return panel.returns.loc[:, self.ranks[panel.returns.columns].rank() <= self.n_stocks]
 
     def prepared(self, returns: pd.DataFrame) -> pd.DataFrame:
         return returns if self.factors is None else remove_factors(returns, self.factors)
 
-    def fit(self, returns: pd.DataFrame, **size: Any) -> tuple[SignedNetwork, nx.Graph]:
+    def fit(self, returns: pd.DataFrame, **size: Any) -> _Fit:
         returns = self.prepared(returns)
-        return lasso_network(returns, **size), mst(correlation(returns))
-
-    def codes(self, graph: SignedNetwork | nx.Graph) -> np.ndarray:
-        links = graph.links if isinstance(graph, SignedNetwork) else nx.to_pandas_edgelist(graph)
-        tickers = self.ranks.index
-        ends = np.sort([tickers.get_indexer(links[end]) for end in ("source", "target")], 0)
-        return np.unique(ends[0] * len(tickers) + ends[1])
+        network, corr = lasso_network(returns, **size), correlation_array(standardise(returns)[0])
+        return _Fit(network, corr, mst_edges(corr))
 
 
-def _count_stocks(shared: tuple[History, int], end: int, _: object) -> int:
-    history, span = shared
-    panel = window_at(history, end, span)
-    return len(panel.stocks) if panel else 0
-
-
-def _snapshot(shared: tuple[_Windows, float], end: int, _: object) -> Snapshot:
+def _snapshot(shared: tuple[_Windows, float], stocks: WindowStocks, _: object) -> Snapshot:
     windows, penalty = shared
-    panel = windows.panel(end)
-    network, tree = windows.fit(panel.returns, penalty=penalty)
-    start, last = panel.prices.index[[0, -1]]
-    links = nx.to_pandas_edgelist(tree)[["source", "target", "weight", "distance"]]
-    whole = partial(Snapshot, start, last, network, links)
-    if len(tree) < windows.n_stocks:
-        return whole({"stocks": len(tree)}, np.zeros(len(windows.ranks), bool), {})
+    history, n_tickers, size = windows.history, len(windows.ranks), len(stocks.places)
+    real = windows.fit(stocks.returns(history), penalty=penalty)
+    start, end = history.prices.index[[stocks.rows.start, stocks.rows.stop]]
+    whole, measured = (start, end, real.network, real.tree_table()), np.zeros(n_tickers, bool)
+    if size < windows.n_stocks:
+        return Snapshot(*whole, {"stocks": size}, measured, {})
 
-    sample = windows.sample(panel)
-    if len(tree) > windows.n_stocks:
-        network, tree = windows.fit(sample, penalty=penalty)
-    measured = windows.ranks.index.isin(sample.columns)
-    twin = market_only(sample, windows.flipped[end - windows.span : end, measured])
-    twin_network, twin_tree = windows.fit(twin, links=network.n_links)
-    sectors = pd.Series(panel.sectors).reindex(sample.columns)
+    sample = stocks.longest_listed(windows.ranks, windows.n_stocks)
+    returns, measured[sample.places] = sample.returns(history), True
+    if size > windows.n_stocks:
+        real = windows.fit(returns, penalty=penalty)
+    twin_returns = market_only(returns, windows.flipped[stocks.rows, measured])
+    twin = windows.fit(twin_returns, links=real.network.n_links)
+    sector_share, tree_sector_share = real.sector_shares(sample.sectors)
     measures = {
-        "stocks": len(panel.stocks),
-        "volatility": market_volatility(sample, windows.history.rows_per_year),
-        "density": network.density,
-        "negative_share": negative_share(network),
-        "negative_chance": negative_share(twin_network),
-        "balance": informative_balance(network),
-        "sector_share": sector_purity(network, sectors),
-        "sector_chance": sector_purity(twin_network, sectors),
-        **tree_measures(tree),
-        "tree_sector_share": sector_purity(tree, sectors),
+        "stocks": size,
+        "volatility": market_volatility(returns, history.rows_per_year),
+        "density": real.network.density,
+        "negative_share": negative_share(real.network),
+        "negative_chance": negative_share(twin.network),
+        "balance": informative_balance(real.network),
+        "sector_share": sector_share,
+        "sector_chance": twin.sector_shares(sample.sectors)[0],
+        **mst_measures(real.tree, real.corr),
+        "tree_sector_share": tree_sector_share,
     }
-    pairs = map(windows.codes, (network, tree, twin_network, twin_tree))
-    return whole(measures, measured, dict(zip(_GRAPHS, pairs, strict=True)))
+    pairs = {
+        graph: np.unique([n_tickers, 1] @ np.sort(sample.places[ends], axis=0))
+        for graph, ends in zip(_GRAPHS, (*real.pairs(), *twin.pairs()), strict=True)
+    }
+    return Snapshot(*whole, measures, measured, pairs)

@@ -30,7 +30,7 @@ from stocknet_utils.networks.pair_scores import (
 )
 from stocknet_utils.networks.significance import discoveries, significant_links
 from stocknet_utils.networks.transforms import Factors, factor_returns
-from stocknet_utils.structure.groups import communities
+from stocknet_utils.structure.groups import communities, purity_of_pairs
 from stocknet_utils.studies.nulls import p_value
 
 MAIN, OTHER_WINDOW = "As reported", "Another window"
@@ -233,15 +233,16 @@ def _vary(
     was[tuple(ends[:, present])] = np.sign(first.links["partial_correlation"][present])
     was += was.T
     sector, community = (pd.factorize(first.groups[name][tickers])[0] for name in FINDINGS[1:3])
-    were_hubs, hubs = _top(first.strengths[tickers]), _top(variation.strengths(fit))
+    was_hub = np.isin(np.arange(len(tickers)), _top(first.strengths[tickers]))
+    hubs = _top(variation.strengths(fit))
 
     def shares(order: NDArray) -> list[float]:
         a, b = order[i], order[j]
         return [
             np.mean(was[a, b] == signs),
-            _within(sector[a], sector[b]),
-            _within(community[a][signs > 0], community[b][signs > 0]),
-            np.isin(order[hubs], were_hubs).mean(),
+            purity_of_pairs(sector[a], sector[b]),
+            purity_of_pairs(community[a][signs > 0], community[b][signs > 0]),
+            was_hub[order[hubs]].mean(),
         ]
 
     observed = np.array(shares(np.arange(len(tickers))))
@@ -258,9 +259,3 @@ def _vary(
 def _top(strengths: pd.Series) -> NDArray:
     count = max(2, round(_HUB_SHARE * len(strengths)))
     return np.argsort(-strengths.to_numpy(), kind="stable")[:count]
-
-
-def _within(one: NDArray, other: NDArray) -> float:
-    """The share of pairs with one code, among those whose codes are both known."""
-    known = (one >= 0) & (other >= 0)
-    return float(np.mean(one[known] == other[known])) if known.any() else np.nan

@@ -80,3 +80,10 @@ def test_impossible_trades_are_refused(by_row, options, message):
     prices = pd.DataFrame({"A": [10, 11, 12], "B": [NAN, 10, 10]})
     with pytest.raises(InputError, match=message):
         trade(prices, targets(by_row), **options)
+
+
+@pytest.mark.parametrize("last", [[], [(1, "one")]], ids=["absent", "twice"])
+def test_each_portfolio_needs_one_row_on_each_date(last):
+    rows = pd.MultiIndex.from_tuples([(0, "one"), (0, "other"), (1, "one"), *last])
+    with pytest.raises(InputError, match="one row for each portfolio"):
+        trade(pd.DataFrame({"A": [10.0, 11, 12]}), pd.DataFrame({"A": 1.0}, rows))

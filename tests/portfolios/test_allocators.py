@@ -1,12 +1,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from shrunk_prior import shrunk_prior
 from skfolio.model_selection import WalkForward, cross_val_predict
 from skfolio.optimization import HierarchicalRiskParity, MeanRisk, ObjectiveFunction
 from skfolio.seriation import HierarchicalSeriation
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.portfolios.allocators import Markowitz, RiskParityTree, shrunk_prior
+from stocknet_utils.portfolios.allocators import Markowitz, RiskParityTree
 
 
 def market(seed, n_rows=120, n_stocks=25, drift=0.002):

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from backtest_trials import backtest_trial
 from null_markets import KINDS, most_alarms
+from skfolio import Portfolio
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.portfolios.track_record import against, compare_strategies, performance
@@ -25,6 +26,14 @@ def test_performance_by_hand_with_a_fall_on_the_first_row():
     assert row["drawdown"] == pytest.approx(0.4)
     assert row["volatility"] == pytest.approx(spread * 2**0.5)
     assert row["sharpe"] == pytest.approx(0.1875 / spread * 2**0.5)
+
+
+def test_performance_is_skfolios():
+    returns = equal_strategies(np.random.default_rng(0), 300, 3)
+    for name, row in performance(returns, rows_per_year=250).iterrows():
+        theirs = Portfolio(returns[[name]], [1.0], compounded=True, annualization_factor=250)
+        expected = theirs.annualized_standard_deviation, theirs.annualized_sharpe_ratio
+        assert row.tolist()[1:] == pytest.approx([*expected, theirs.max_drawdown])
 
 
 def test_the_correction_holds_false_findings_near_their_level():
