@@ -1,6 +1,8 @@
 """Markowitz and hierarchical risk parity beside skfolio's general optimizers."""
 
+import sys
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from harness import Row, timed
@@ -11,6 +13,9 @@ from skfolio.seriation import HierarchicalSeriation
 
 import stocknet_utils as sn
 from stocknet_utils.portfolios.allocators import Markowitz, RiskParityTree
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from shrunk_prior import shrunk_prior
 
 TOLERANCE = 2e-3  # of a weight; skfolio's convex solver stops short of the exact optimum
 
