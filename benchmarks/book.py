@@ -1,32 +1,27 @@
 """The command line and the notebooks, by the clock, as a user meets them."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 import psutil
-from harness import Row, timed
+from harness import Row
 
 import stocknet_utils as sn
 
 ROOT = Path(__file__).parents[1]
+BOOKS = ROOT / "_build" / "benchmarks"  # kept, so that their pages can be read
 BIN = Path(sys.executable).parent
 SIZES = (30, 500, 5000)
 
 
-def seconds(*command: object, repeats: int = 1, **variables: str) -> float:
-    options = {"cwd": ROOT, "check": True, "env": os.environ | variables}
-    work = partial(subprocess.run, list(map(str, command)), stdout=subprocess.DEVNULL, **options)
-    return timed(work, repeats=repeats, clock=time.perf_counter)[0]
-
-
-def seconds_and_memory(*command: object, **variables: str) -> tuple[float, float]:
-    """Also the most gigabytes that all its processes held together, by a look each half second."""
+def measure(work: str, program: str, *command: object, **variables: str) -> Row:
+    """Its time, and the most memory that all its processes held, by a look each half second."""
     start, peak = time.perf_counter(), 0
     options = {"cwd": ROOT, "env": os.environ | variables, "stdout": sys.stderr}
     with psutil.Popen(list(map(str, command)), **options) as process:
@@ -38,7 +33,9 @@ def seconds_and_memory(*command: object, **variables: str) -> tuple[float, float
                 process.wait(0.5)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, process.args)
-    return time.perf_counter() - start, peak / 1e9
+    row = Row(work, program, time.perf_counter() - start, f"{peak / 1e9:.1f} GB at most")
+    print(row, file=sys.stderr)  # the largest market takes a while
+    return row
 
 
 def start_up() -> list[Row]:
@@ -46,17 +43,17 @@ def start_up() -> list[Row]:
         "`import stocknet_utils`": (sys.executable, "-c", "import stocknet_utils"),
         "`stocknet --help`": (BIN / "stocknet", "--help"),
     }
-    return [Row(work, "stocknet", seconds(*line, repeats=3)) for work, line in commands.items()]
+    return [measure(work, "stocknet", *line) for work, line in commands.items()]
 
 
 def papers(folder: Path) -> list[Row]:
     """From nothing but the data: an empty cache of results and of compiled code."""
     fresh = {"STOCKNET_CACHE": str(folder / "cache"), "NUMBA_CACHE_DIR": str(folder / "numba")}
     code = "from stocknet_utils.data.catalogue import fetch; fetch('papers')"
-    seconds(sys.executable, "-c", code, **fresh)
-    build = (BIN / "stocknet", "build", "--data", "papers", "--jobs", 2, "--out", folder / "papers")
+    subprocess.run([sys.executable, "-c", code], env=os.environ | fresh, check=True)
+    build = (BIN / "stocknet", "build", "--data", "papers", "--jobs", 2, "--out", BOOKS / "papers")
     return [
-        Row(f"The book on the papers' data, {state}", "stocknet", seconds(*build, **fresh))
+        measure(f"The book on the papers' data, {state}", "stocknet", *build, **fresh)
         for state in ("from nothing", "unchanged")
     ]
 
@@ -71,21 +68,18 @@ def own_market(n_stocks: int, folder: Path) -> list[Row]:
     notebook = (ROOT / "notebooks/04-density-sweep.ipynb", folder / "out.ipynb")
     values = ("-p", "prices", prices, "-p", "stocks", stocks, "-p", "jumps", "keep")
     quiet = ("--no-progress-bar", "--log-level", "ERROR")
-    out = ("--jobs", 2, "--out", folder / str(n_stocks))
+    out = ("--jobs", 2, "--out", BOOKS / str(n_stocks))
     commands = {
         "`stocknet check`": (BIN / "stocknet", "check", prices, *files),
         "papermill, `density-sweep`": (BIN / "papermill", *notebook, *values, *quiet),
         "`stocknet build`": (BIN / "stocknet", "build", "--prices", prices, *files, *out),
     }
-    rows = []
-    for program, command in commands.items():
-        taken, peak = seconds_and_memory(*command, **cache)
-        rows.append(Row(f"{n_stocks:,} stocks", program, taken, f"{peak:.1f} GB at most"))
-        print(rows[-1], file=sys.stderr)  # the largest market takes a while
-    return rows
+    work = f"{n_stocks:,} stocks"
+    return [measure(work, program, *command, **cache) for program, command in commands.items()]
 
 
 def run() -> list[Row]:
+    shutil.rmtree(BOOKS, ignore_errors=True)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         sized = (row for n in SIZES for row in own_market(n, folder))

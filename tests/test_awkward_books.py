@@ -80,12 +80,14 @@ SENTENCES = {
 }
 
 
-def build(book, folder):
+def build(book, root):
+    """Books on one market share a folder, so that only what a parameter reaches runs again."""
     market, extra = BOOKS[book]
+    (folder := root / market).mkdir(exist_ok=True)
     files = [f"--{name}={path}" for name, path in write_markets(folder)[market].items()]
     quick = ["-p", "draws", "20", "-p", "grid", "{dim: [4, 8], window: [2, 5]}"]
-    # All but the gallery, which does not read the data.
-    only = [f"--only={path.stem}" for path in (*NOTEBOOKS, Path("report"))]
+    # The gallery reads no data, and test_report.py makes the other markets' very reports.
+    only = [f"--only={path.stem}" for path in NOTEBOOKS] + ["--only=report"] * (book in LONG)
     stocknet = Path(sys.executable).with_name("stocknet")
     command = [stocknet, "build", *files, *quick, *extra, *only, "--out", folder / "out"]
     run = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8")
@@ -93,13 +95,18 @@ def build(book, folder):
     return folder / "out"
 
 
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    return tmp_path_factory.mktemp("books")
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("book", BOOKS)
-def test_the_whole_book_builds_and_tells_the_truth(book, tmp_path):
-    out, shown = build(book, tmp_path), ""
+def test_the_whole_book_builds_and_tells_the_truth(book, root):
+    out, shown = build(book, root), ""
     for path in NOTEBOOKS:
         source = (out / f"html/notebooks/{path.stem}.html").read_text(encoding="utf-8")
-        assert str(tmp_path) not in source
+        assert str(root) not in source
         page = BeautifulSoup(source, "html.parser").find("article")
         assert not [tag for tag in page.select("b, i") if tag.text.startswith(("A&B", "$_"))]
         for code in page.select("pre, code, script, style"):
