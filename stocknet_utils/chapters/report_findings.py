@@ -62,12 +62,13 @@ def hedge_table(panel: Panel, n: int = 5) -> pd.DataFrame:
     covariance, tickers = network_covariance(panel).to_numpy(), panel.prices.columns
     held = np.arange(len(tickers))
     baskets, removed = best_baskets(covariance, held, min(n, len(tickers) - 1))
+    amounts = basket_weights(covariance, held, baskets)
     words = [
         ", ".join(
             f"{ticker} {weight:+.2f}".replace(" -", " −")
-            for ticker, weight in zip(tickers[basket], weights, strict=True)
+            for ticker, weight in zip(basket, weights, strict=True)
         )
-        for basket, weights in zip(baskets, basket_weights(covariance, held, baskets), strict=True)
+        for basket, weights in zip(tickers.to_numpy()[baskets], amounts, strict=True)
     ]
     return pd.DataFrame({"Basket": words, "Should remove": removed[:, -1]}, tickers.rename("Stock"))
 

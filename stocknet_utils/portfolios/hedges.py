@@ -11,6 +11,8 @@ from stocknet_utils.common.inputs import Data, as_returns, checked_count, stocks
 from stocknet_utils.common.results import Result
 from stocknet_utils.portfolios.risk import network_covariance
 
+_BLOCK = 32  # stocks hedged at once, so that their tables stay in the processor's cache
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Hedge(Result):
@@ -89,7 +91,11 @@ def hedge(returns: Data, ticker: Hashable, n: int = 5) -> Hedge:
 
 def best_baskets(covariance: np.ndarray, held: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
     """For each stock held, the ``n`` chosen in turn, and the share of variance removed so far."""
-    rows, variances = np.arange(len(held)), covariance.diagonal()
+    if len(held) > _BLOCK:
+        blocks = np.split(held, range(_BLOCK, len(held), _BLOCK))
+        chosen, removed = zip(*(best_baskets(covariance, each, n) for each in blocks), strict=True)
+        return np.vstack(chosen), np.vstack(removed)
+    rows, variances = np.arange(len(held)), covariance.diagonal().copy()
     # What each candidate shares with the stock, and its own variance, beyond the basket so far.
     shared, own = covariance[held], np.tile(variances, (len(held), 1))
     own[rows, held] = np.inf

@@ -10,7 +10,7 @@ from skfolio.prior import EmpiricalPrior
 from sklearn.base import clone
 
 import stocknet_utils as sn
-from stocknet_utils.portfolios import risk, shrinkage
+from stocknet_utils.portfolios import hedges, risk, shrinkage
 
 
 def groups(n_rows, n_stocks, seed=0):
@@ -177,6 +177,12 @@ def test_a_hedge_is_forward_selection_on_the_matrix():
     held = pd.concat([found.weights, pd.Series({"S7": 1.0})])
     left = held @ covariance.loc[held.index, held.index] @ held / returns["S7"].var()
     assert left == pytest.approx(1 - found.removed)
+
+
+def test_many_stocks_at_once_get_the_baskets_that_each_gets_alone():
+    covariance, held = groups(100, 70)[0].cov().to_numpy(), np.arange(70)[::-1]
+    alone = [hedges.best_baskets(covariance, one, 3) for one in held[:, None]]
+    np.testing.assert_allclose(hedges.best_baskets(covariance, held, 3), np.hstack(alone))
 
 
 def test_a_stock_that_moves_against_another_is_bought():
