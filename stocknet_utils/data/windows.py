@@ -42,24 +42,26 @@ def window_ends(history: History, span: int, step: int, *, needed: int, purpose:
     return range(span, len(history.prices), step)
 
 
-def window_at(history: History, end: int, span: int) -> Panel | None:
-    """The window's checked panel, or None if it has too few stocks.
+def places_at(history: History, end: int, span: int) -> np.ndarray | None:
+    """The columns of the window's stocks, or None if they are too few.
 
     A stock with no quote on the last row is left out: only later rows tell whether it was halted
     or delisted, and it could not have been bought.
     """
-    if np.isfinite(history.prices.to_numpy()[[end - span, end]]).all(axis=0).sum() < MIN_STOCKS:
+    reasons = history._reasons(slice(end - span, end + 1))
+    usable = [ticker not in reasons for ticker in history.prices.columns.tolist()]
+    places = np.flatnonzero(history.traded.to_numpy()[end] & usable)
+    return places if len(places) >= MIN_STOCKS else None
+
+
+def window_at(history: History, end: int, span: int) -> Panel | None:
+    """The checked panel of the stocks of :func:`places_at`."""
+    if (places := places_at(history, end, span)) is None:
         return None
-    try:
-        panel = history.window(*history.prices.index[[end - span, end]])
-    except TooFewStocksError:
-        return None
-    places = history.prices.columns.get_indexer(panel.prices.columns)
-    quoted = history.traded.to_numpy()[end, places]
-    if quoted.sum() < MIN_STOCKS:
-        return None
-    if quoted.all():
+    panel = history.window(*history.prices.index[[end - span, end]])
+    if len(places) == len(panel.stocks):
         return panel
+    quoted = panel.prices.columns.isin(history.prices.columns[places])
     return replace(panel, prices=panel.prices.loc[:, quoted], stocks=panel.stocks[quoted])
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 
 from stocknet_utils.common.inputs import checked_count
 from stocknet_utils.data.panel import History
-from stocknet_utils.data.windows import MIN_STOCKS, USUAL_MIN_SPAN, rows_in, window_at
+from stocknet_utils.data.windows import MIN_STOCKS, USUAL_MIN_SPAN, places_at, rows_in
 
 
 def span_and_step(history: History, span: int | None, step: int | None) -> tuple[int, int]:
@@ -22,10 +22,10 @@ def eligible_past(
 
     None if they are too few.
     """
-    if (panel := window_at(history, end, span)) is None:
+    if (places := places_at(history, end, span)) is None:
         return None
-    places = history.prices.columns.get_indexer(panel.prices.columns)
-    members = history.members.to_numpy()[end, places] | (not membership)
-    if members.sum() < MIN_STOCKS:
+    if membership:
+        places = places[history.members.to_numpy()[end, places]]
+    if len(places) < MIN_STOCKS:
         return None
-    return places[members], np.expm1(panel.returns.loc[:, members])
+    return places, np.expm1(history.returns.iloc[end - span : end].take(places, axis=1))

@@ -26,7 +26,6 @@ from stocknet_utils.common.wording import counted
 from stocknet_utils.data.market import log_returns
 from stocknet_utils.networks.lasso import Scaling, network_and_correlations
 from stocknet_utils.networks.signed import SignedNetwork
-from stocknet_utils.networks.transforms import factor_returns, remove_factors
 from stocknet_utils.structure.cliques import count_triangles
 from stocknet_utils.structure.consistency import sign_consistency
 from stocknet_utils.structure.groups import purity_of
@@ -321,10 +320,10 @@ class _OneFactor:
 
     @classmethod
     def of(cls, returns: pd.DataFrame) -> "_OneFactor":
-        deviations = standardise(returns)[1]
-        market = factor_returns(returns)["market"].to_numpy()
-        market = market / (np.linalg.norm(market) or 1)
-        residuals = remove_factors(returns).to_numpy() / deviations
+        standardised, deviations = standardise(returns)
+        market = standardised.mean(axis=1)
+        market /= np.linalg.norm(market) or 1
+        residuals = standardised - np.outer(market, market @ standardised)
         return cls(returns.to_numpy(), deviations, market, residuals)
 
     def draw(self, flipped: NDArray[np.bool_]) -> NDArray:

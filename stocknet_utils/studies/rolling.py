@@ -151,8 +151,8 @@ class RollingNetworks(Result):
                 first, second = np.divmod(before, len(self.tickers))
                 possible = before[now._measured[first] & now._measured[second]]
                 if len(possible):
-                    again = np.isin(possible, now._pairs[graph], assume_unique=True)
-                    shares[row, _GRAPHS.index(graph)] = again.mean()
+                    again = np.intersect1d(possible, now._pairs[graph], assume_unique=True)
+                    shares[row, _GRAPHS.index(graph)] = len(again) / len(possible)
         return pd.DataFrame(shares, self.dates, list(_GRAPHS))
 
 
@@ -233,7 +233,8 @@ def rolling_networks(
 
     # One sign for each stock and date, so that twins overlap as their windows do.
     flipped = np.random.default_rng(seed).integers(2, size=history.prices.shape, dtype=bool)
-    windows = _Windows(history, factors, n_stocks, seniority(history), flipped)
+    sectors, _ = pd.factorize(pd.Series(history.sectors).reindex(history.prices.columns))
+    windows = _Windows(history, factors, n_stocks, seniority(history), sectors, flipped)
     if penalty is None:
         first = found[(sizes >= n_stocks).idxmax()].longest_listed(windows.ranks, n_stocks)
         penalty = lasso_network(windows.prepared(first.returns(history))).penalty
@@ -271,6 +272,7 @@ class _Windows:
     factors: Factors
     n_stocks: int
     ranks: np.ndarray
+    sectors: np.ndarray  # as codes, -1 where unknown
     flipped: np.ndarray
 
     def prepared(self, returns: pd.DataFrame) -> pd.DataFrame:
@@ -297,7 +299,7 @@ def _snapshot(shared: tuple[_Windows, float], stocks: WindowStocks, _: object) -
         real = windows.fit(returns, penalty=penalty)
     twin_returns = market_only(returns, windows.flipped[stocks.rows, measured])
     twin = windows.fit(twin_returns, links=real.network.n_links)
-    sector_share, tree_sector_share = real.sector_shares(sample.sectors)
+    sector_share, tree_sector_share = real.sector_shares(windows.sectors[measured])
     measures = {
         "stocks": size,
         "volatility": market_volatility(returns, history.rows_per_year),
@@ -306,7 +308,7 @@ def _snapshot(shared: tuple[_Windows, float], stocks: WindowStocks, _: object) -
         "negative_chance": negative_share(twin.network),
         "balance": informative_balance(real.network),
         "sector_share": sector_share,
-        "sector_chance": twin.sector_shares(sample.sectors)[0],
+        "sector_chance": twin.sector_shares(windows.sectors[measured])[0],
         **mst_measures(real.tree, real.corr),
         "tree_sector_share": tree_sector_share,
     }

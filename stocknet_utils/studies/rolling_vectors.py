@@ -5,16 +5,11 @@ import pandas as pd
 
 from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.data.panel import History, Panel
-from stocknet_utils.data.windows import (
-    USUAL_MIN_SPAN,
-    as_history,
-    too_few_stocks,
-    window_at,
-    window_ends,
-)
+from stocknet_utils.data.windows import USUAL_MIN_SPAN, as_history, too_few_stocks, window_ends
 from stocknet_utils.embedding.alignment import align_periods
 from stocknet_utils.embedding.stock_vectors import embed_stocks
 from stocknet_utils.networks.transforms import Factors, remove_factors
+from stocknet_utils.studies.window_stocks import stocks_at
 
 
 def rolling_embeddings(
@@ -69,8 +64,8 @@ def _embed(
     shared: tuple[History, int, Factors], end: int, rng: np.random.Generator
 ) -> pd.DataFrame | None:
     history, span, factors = shared
-    panel = window_at(history, end, span)
-    if panel is None:
+    if (stocks := stocks_at(history, end, span)) is None:
         return None
-    returns = panel.returns if factors is None else remove_factors(panel, factors)
+    returns = stocks.returns(history)
+    returns = returns if factors is None else remove_factors(returns, factors)
     return embed_stocks(returns, seed=int(rng.integers(2**31))).vectors

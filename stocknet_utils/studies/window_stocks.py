@@ -7,16 +7,15 @@ import numpy as np
 import pandas as pd
 
 from stocknet_utils.data.panel import History
-from stocknet_utils.data.windows import window_at
+from stocknet_utils.data.windows import places_at
 
 
 @dataclass(frozen=True, eq=False)
 class WindowStocks:
-    """Some ``rows`` of a history's returns, the ``places`` of some columns, and their sectors."""
+    """Some ``rows`` of a history's returns, and the ``places`` of some of its columns."""
 
     rows: slice
     places: np.ndarray
-    sectors: np.ndarray  # as codes, -1 where unknown
 
     def returns(self, history: History) -> pd.DataFrame:
         """Their log returns."""
@@ -24,7 +23,7 @@ class WindowStocks:
 
     def only(self, kept: np.ndarray) -> Self:
         """Those of the stocks that a mask or positions pick."""
-        return replace(self, places=self.places[kept], sectors=self.sectors[kept])
+        return replace(self, places=self.places[kept])
 
     def longest_listed(self, ranks: np.ndarray, n: int) -> Self:
         """The first ``n`` by :func:`seniority`, in the history's order."""
@@ -32,12 +31,9 @@ class WindowStocks:
 
 
 def stocks_at(history: History, end: int, span: int) -> WindowStocks | None:
-    """The stocks of :func:`window_at`, or None if they are too few."""
-    if (panel := window_at(history, end, span)) is None:
-        return None
-    places, sectors = history.prices.columns.get_indexer(panel.prices.columns), panel.sectors
-    codes = np.full(len(places), -1) if sectors is None else pd.factorize(sectors)[0]
-    return WindowStocks(slice(end - span, end), places, codes)
+    """The window's stocks, or None if they are too few."""
+    places = places_at(history, end, span)
+    return None if places is None else WindowStocks(slice(end - span, end), places)
 
 
 def seniority(history: History) -> np.ndarray:
