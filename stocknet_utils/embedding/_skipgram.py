@@ -10,10 +10,13 @@ rest from one stripe of tiles of the matrix, so a step's cost grows with the num
 not with its square.
 """
 
+from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 from scipy import sparse
 
 from stocknet_utils.common.errors import InputError
@@ -73,13 +76,17 @@ def pair_counts(
         or not 0 <= walks.min() <= walks.max() < n_nodes
     ):
         raise InputError(f"walks must be rows of whole numbers from 0 to {n_nodes - 1}.")
-    forward = np.zeros((n_nodes, n_nodes), np.int64)
+    window = int(window)
+    may_overflow = walks.size * window * (window + 1) // 2 >= 2**32
+    forward = np.zeros((n_nodes, n_nodes), np.int64 if may_overflow else np.uint32)
     walks = np.ascontiguousarray(walks, np.int32).view(np.uint32)
     key = np.random.default_rng(seed).integers(2**64, dtype=np.uint64)
     keep = keep_chances(count_visits(walks, int(n_nodes)), thinning)
-    _count_forward(forward, walks, int(window), keep, key)
-    counts = np.add(forward, forward.T, dtype=np.float32)
-    counts /= window
+    _count_forward(forward, walks, window, keep, key)
+    counts = np.empty(forward.shape, np.float32)
+    for first in range(0, n_nodes, _TILE):  # a band of columns stays in the processor's cache
+        band = slice(first, first + _TILE)
+        counts[band] = np.add(forward[band], forward[:, band].copy().T, dtype=np.float32) / window
     return counts
 
 
@@ -111,10 +118,16 @@ class _Loss:
     noise: np.ndarray  # each node's chance to be drawn
 
 
-def train_on_counts(counts: np.ndarray, dim: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return skip-gram's input and output vectors for a symmetric matrix of pair counts."""
+def train_on_counts(
+    counts: np.ndarray, dims: Sequence[int], seed: int
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Skip-gram's input and output vectors in each of ``dims``, from symmetric pair counts."""
     rng = np.random.default_rng(seed)
     loss = _split(counts, rng)
+    return [_minimise(loss, dim, deepcopy(rng)) for dim in dims]
+
+
+def _minimise(loss: _Loss, dim: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     vectors = _smooth_start(loss, dim, rng)
     gradient, mean, square = (np.zeros_like(vectors) for _ in range(3))
     steps = _BASE_STEPS + _PASSES * len(loss.rest)
@@ -216,7 +229,7 @@ def _deal(
     return found
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@register_jitable(fastmath=True, error_model="numpy")
 def slope(product: np.float32, positive: np.float32, negative: np.float32) -> np.float32:
     """Differentiate one pair's loss. exp is a cubic to the 32nd power, which vectorises."""
     one, limit = np.float32(1), np.float32(20)

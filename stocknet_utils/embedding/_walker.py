@@ -2,24 +2,22 @@
 
 import numpy as np
 from numba import njit
+from numba.extending import register_jitable
 
 # Walkers advance in groups, so that the processor overlaps their memory reads.
-_GROUP = 32
+GROUP = 32
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def _hops(starts: np.ndarray, heads: np.ndarray, previous: int, node: int) -> int:
     """Return 0 for a step back, 1 for a neighbour of the previous node, 2 for a step onward."""
-    if node == previous:
-        return 0
-    low, high = starts[previous], starts[previous + 1]
-    while high - low > 1:
-        middle = (low + high) >> 1
-        if heads[middle] <= node:
-            low = middle
-        else:
-            high = middle
-    return 1 if heads[low] == node else 2
+    low = starts[previous]
+    span = starts[previous + 1] - low
+    while span > 1:  # with no branch on the data, which the processor could not foresee
+        half = span >> 1
+        low += half * (heads[np.uint64(low + half)] <= node)
+        span -= half
+    return (node != previous) * (1 + (heads[np.uint64(low)] != node))
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -62,7 +60,7 @@ def fill_alias_tables(
                 slot = donor
 
 
-@njit(cache=True, nogil=True)
+@register_jitable
 def split_mix(key: np.uint64) -> tuple[np.uint64, int, int]:
     """Advance the SplitMix64 generator; return its state and two 32-bit draws."""
     key += np.uint64(0x9E3779B97F4A7C15)
@@ -81,30 +79,38 @@ def walk(
     heads: np.ndarray,
     acceptance: np.ndarray,
     key: np.uint64,
+    work: np.ndarray,
 ) -> None:
     n_nodes, n_links = len(starts) - 1, len(heads)
-    at = np.empty(_GROUP, np.uint32)
-    for first in range(0, len(walks), _GROUP):
-        group = walks[first : first + _GROUP]
+    at, slots, coins = work[0], work[1], work[2]
+    for first in range(0, len(walks), GROUP):
+        group = walks[first : first + GROUP]
         for walker in range(len(group)):
             group[walker, 0] = (first + walker) % n_nodes
             at[walker] = n_links + group[walker, 0]
         for step in range(1, walks.shape[1]):
             for walker in range(len(group)):
-                state = at[walker]
-                if states[state, 1] > 0:
-                    key, pick, coin = split_mix(key)
-                    slot = np.uint64(states[state, 0] + (pick * states[state, 1] >> 32))
-                    link = tables[slot, 1 + (coin >= tables[slot, 0])]
-                else:
-                    unbiased = n_links + states[state, 2]
-                    while True:
-                        key, pick, coin = split_mix(key)
-                        slot = np.uint64(states[unbiased, 0] + (pick * states[unbiased, 1] >> 32))
-                        link = tables[slot, 1 + (coin >= tables[slot, 0])]
-                        key, _, coin = split_mix(key)
-                        hops = _hops(starts, heads, states[state, 3], heads[link])
-                        if coin < acceptance[hops] * 2.0**32:
-                            break
-                at[walker] = link
-                group[walker, step] = heads[link]
+                state = np.uint64(at[walker])
+                tabled = states[state, 1] > 0
+                table = state if tabled else np.uint64(n_links + states[state, 2])
+                while True:
+                    key, pick, coins[walker] = split_mix(key)
+                    slots[walker] = states[table, 0] + (pick * states[table, 1] >> 32)
+                    if tabled:
+                        break
+                    head = heads[_link(tables, slots[walker], coins[walker])]
+                    key, _, coin = split_mix(key)
+                    previous, chance = states[state, 3], coin / 2.0**32
+                    if head != previous and chance < acceptance[1] and chance < acceptance[2]:
+                        break  # with no need for the search
+                    if chance < acceptance[_hops(starts, heads, previous, head)]:
+                        break
+            for walker in range(len(group)):
+                at[walker] = _link(tables, slots[walker], coins[walker])
+            for walker in range(len(group)):
+                group[walker, step] = states[np.uint64(at[walker]), 2]
+
+
+@register_jitable
+def _link(tables: np.ndarray, slot: int, coin: int) -> int:
+    return tables[np.uint64(slot), 1 + (coin >= tables[np.uint64(slot), 0])]

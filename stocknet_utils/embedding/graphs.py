@@ -10,7 +10,7 @@ from scipy import sparse
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.wording import listed
-from stocknet_utils.networks.signed import Network, as_signed, as_undirected
+from stocknet_utils.networks.signed import Network, as_signed
 
 NegativeRule = Literal["raise", "drop", "absolute"]
 IsolatedRule = Literal["raise", "drop"]
@@ -30,19 +30,19 @@ def walk_graph(
     graph: Network, *, negative: NegativeRule = "raise", isolated: IsolatedRule = "raise"
 ) -> WalkGraph:
     """Check a graph and apply the caller's rules for negative weights and isolated nodes."""
-    graph = as_undirected(graph)
+    signed = as_signed(graph)
+    pairs = signed.pair_weights
     if negative not in ("raise", "drop", "absolute"):
         raise InputError(f"negative must be 'raise', 'drop' or 'absolute', not {negative!r}.")
     if isolated not in ("raise", "drop"):
         raise InputError(f"isolated must be 'raise' or 'drop', not {isolated!r}.")
-    if graph.number_of_edges() == 0:
+    if not pairs.nnz:
         raise InputError("The graph has no link to walk along.")
 
     # Sorted, so that the order in which the graph was built cannot change a walk.
-    nodes = pd.Index(sorted(graph, key=str), name="ticker", tupleize_cols=False)
-    signed = as_signed(graph)
+    nodes = pd.Index(sorted(signed.tickers, key=str), name="ticker", tupleize_cols=False)
     order = signed.tickers.get_indexer(nodes)
-    links = signed.matrix[order][:, order].tocoo()
+    links = pairs[order][:, order].tocoo()
 
     def first(faulty: np.ndarray) -> str:
         at = faulty.argmax()

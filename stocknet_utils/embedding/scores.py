@@ -3,8 +3,9 @@
 A stock that lacks a vector or a label is left out of that level's score.
 """
 
-from collections.abc import Sequence
-from itertools import zip_longest
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,10 +14,12 @@ from scipy.special import entr, gammaln
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import Labels, Market, as_labels, checked_count, refuse
 from stocknet_utils.data.panel import Panel
-from stocknet_utils.embedding._kmeans import kmeans
+from stocknet_utils.embedding._kmeans import KMeans
 from stocknet_utils.embedding.vectors import Vectors, as_vectors, unit_rows
 
-_BATCH = 1000  # questions answered at once, to bound memory
+Fit = TypeVar("Fit")
+
+_BATCH = 256  # questions answered at once, to stay in the processor's cache
 
 
 def cluster_scores(
@@ -56,26 +59,43 @@ def cluster_scores(
     >>> cluster_scores(vectors, labels).round(2).loc["sector"].to_dict()
     {'clusters': 2.0, 'v_measure': 1.0, 'chance': 0.33, 'ami': 1.0}
     """
-    scored = _labelled(vectors, at_levels(labels, levels))
+    points, scored = _labelled(vectors, at_levels(labels, levels))
     if n_clusters is not None and len(n_clusters) != len(scored):
         raise InputError(f"n_clusters needs one number for each of the {len(scored)} label levels.")
-    rows = [
-        kmeans_scores(points, classes, k, starts=starts, seed=seed)
-        for (points, classes), k in zip_longest(
-            scored.values(), () if n_clusters is None else n_clusters
-        )
-    ]
+    rows = kmeans_scores(points, scored.values(), n_clusters, starts=starts, seed=seed)
     return pd.DataFrame(rows, pd.Index(scored, name="level"))
 
 
 def kmeans_scores(
-    points: np.ndarray, classes: np.ndarray, k: int | None = None, *, starts: int = 10, seed: int
-) -> dict[str, float]:
-    """One row of :func:`cluster_scores`, from checked arrays. A class of -1 is a missing label."""
-    known = classes >= 0
-    k = classes.max() + 1 if k is None else k
-    clusters = kmeans(points[known], k, starts=starts, seed=seed)
-    return {"clusters": k, **_agreement(classes[known], clusters)}
+    points: np.ndarray,
+    levels: Iterable[np.ndarray],
+    n_clusters: Sequence[int] | None = None,
+    *,
+    starts: int = 10,
+    seed: int,
+) -> list[dict[str, float]]:
+    """The rows of :func:`cluster_scores`, from checked arrays."""
+    rows = []
+    for level, (kmeans, classes) in enumerate(fit_by_level(KMeans, points, levels)):
+        k = classes.max() + 1 if n_clusters is None else list(n_clusters)[level]
+        clusters = kmeans.clusters(k, starts=starts, seed=seed)
+        rows.append({"clusters": k, **_agreement(classes, clusters)})
+    return rows
+
+
+def fit_by_level(
+    fit: Callable[[np.ndarray], Fit], points: np.ndarray, levels: Iterable[np.ndarray]
+) -> Iterator[tuple[Fit, np.ndarray]]:
+    """For each level, a fit to its labelled points, and their classes; -1 is a missing label.
+
+    Levels that label the same points share one fit.
+    """
+    known = np.empty(0, bool)
+    for classes in levels:
+        if not np.array_equal(known, classes >= 0):
+            known = classes >= 0
+            fitted = fit(points[known])
+        yield fitted, classes[known]
 
 
 def agreement(classes: Sequence | pd.Series, clusters: Sequence | pd.Series) -> dict[str, float]:
@@ -158,15 +178,14 @@ def neighbour_precision(vectors: Vectors, labels: Labels, *, n_neighbours: int =
     {'precision': 1.0, 'chance': 0.33, 'best': 1.0}
     """
     checked_count("n_neighbours", n_neighbours)
-    levels, rows = _labelled(vectors, labels), []
-    for points, classes in levels.values():
-        n = min(n_neighbours, len(points) - 1)
-        nearest = nearest_rows(points, n)
-        peers = np.bincount(classes)[classes] - 1
+    points, levels = _labelled(vectors, labels)
+    search, rows = partial(nearest_rows, n=n_neighbours), []
+    for nearest, classes in fit_by_level(search, points, levels.values()):
+        n, peers = nearest.shape[1], np.bincount(classes)[classes] - 1
         rows.append(
             {
                 "precision": (classes[nearest] == classes[:, None]).mean(),
-                "chance": peers.mean() / (len(points) - 1),
+                "chance": peers.mean() / (len(classes) - 1),
                 "best": np.minimum(peers, n).mean() / n,
             }
         )
@@ -191,7 +210,7 @@ def shared_neighbours(first: pd.DataFrame, second: pd.DataFrame, *, n_neighbours
 
 
 def nearest_rows(vectors: np.ndarray | pd.DataFrame, n: int) -> np.ndarray:
-    """For each stock, the row numbers of the ``n`` others nearest by cosine, in no order."""
+    """For each stock, the row numbers of the ``n`` others nearest by cosine, in order."""
     stocks = np.arange(len(vectors))[:, None]
     return _answers(unit_rows(vectors), stocks, [1], min(n, len(vectors) - 1))
 
@@ -228,40 +247,46 @@ def analogy_accuracy(
     """
     checked_count("per_stock", per_stock)
     rng = np.random.default_rng(seed)
-    levels, rows = _labelled(vectors, labels), []
-    for points, classes in levels.values():
+    points, levels = _labelled(vectors, labels)
+    rows = []
+    for unit, classes in fit_by_level(unit_rows, points, levels.values()):
         sizes = np.bincount(classes)
         if (sizes > 1).sum() < 2:
             rows.append({"accuracy": np.nan, "nearest": np.nan, "chance": np.nan, "questions": 0})
             continue
         questions = _analogy_questions(classes, per_stock, rng)
-        wanted, unit = classes[questions[:, 2]], unit_rows(points)
+        wanted = classes[questions[:, 2]]
+        # Of c's three nearest, one at least is neither a nor b.
+        near = nearest_rows(unit, 3)[questions[:, 2]]
+        unasked = (near != questions[:, :1]) & (near != questions[:, 1:2])
+        nearest = near[np.arange(len(near)), unasked.argmax(axis=1)]
         rows.append(
             {
                 "accuracy": (classes[_answers(unit, questions, [-1, 1, 1])[:, 0]] == wanted).mean(),
-                "nearest": (classes[_answers(unit, questions, [0, 0, 1])[:, 0]] == wanted).mean(),
-                "chance": (sizes[wanted] - 1).mean() / (len(points) - 3),
+                "nearest": (classes[nearest] == wanted).mean(),
+                "chance": (sizes[wanted] - 1).mean() / (len(unit) - 3),
                 "questions": len(questions),
             }
         )
     return pd.DataFrame(rows, pd.Index(levels, name="level"))
 
 
-def _labelled(vectors: Vectors, labels: Labels) -> dict[str, tuple[np.ndarray, np.ndarray]]:
-    """Return, for each level, the vectors of its labelled stocks and their class numbers."""
+def _labelled(vectors: Vectors, labels: Labels) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """Return the vectors, and their :func:`class_numbers`."""
     vectors = as_vectors(vectors)
     labels = as_labels(labels, vectors.index)
     if labels.columns.empty:
         raise InputError("Scoring needs labels, such as sectors, and the stocks have none.")
-    points = vectors.to_numpy(dtype=float)
-    levels = {}
-    for level, column in labels.reindex(vectors.index).items():
-        classes = pd.factorize(column)[0]
-        known = classes >= 0
-        if known.sum() < 2:
+    levels = class_numbers(labels.reindex(vectors.index))
+    for level, classes in levels.items():
+        if (classes >= 0).sum() < 2:
             raise InputError(f"Fewer than two stocks have both a vector and a label in {level}.")
-        levels[level] = points[known], classes[known]
-    return levels
+    return vectors.to_numpy(dtype=float), levels
+
+
+def class_numbers(labels: pd.DataFrame) -> dict[str, np.ndarray]:
+    """By level, each stock's class as a number from 0, or -1 if it has no label."""
+    return {level: pd.factorize(column)[0] for level, column in labels.items()}
 
 
 def _agreement(classes: np.ndarray, clusters: np.ndarray) -> dict[str, float]:
@@ -319,10 +344,11 @@ def _answers(unit: np.ndarray, questions: np.ndarray, signs: list[int], n: int =
         batch = questions[first : first + _BATCH]
         similarity = np.array(signs) @ unit[batch] @ unit.T
         np.put_along_axis(similarity, batch, -np.inf, axis=1)
-        if n == 1:
-            found.append(similarity.argmax(axis=1)[:, None])
-        else:
-            found.append(np.argpartition(similarity, -n, axis=1)[:, -n:].copy())
+        answers = np.empty((len(batch), n), int)
+        for place in range(n):  # for a few, this is quicker than a partial sort
+            answers[:, place] = similarity.argmax(axis=1)
+            similarity[np.arange(len(batch)), answers[:, place]] = -np.inf
+        found.append(answers)
     return np.concatenate(found)
 
 

@@ -136,7 +136,7 @@ def fit_vectors(
     thinning = max(0.001, 0.5 / n_nodes)
     if by_counts:
         counts = pair_counts(walks, n_nodes, window, thinning=thinning, seed=seed)
-        fits = [train_on_counts(counts, dim, seed) for dim in dims]
+        fits = train_on_counts(counts, dims, seed)
     else:
         train = partial(_train_with_gensim, architecture) if engine else train_cbow
         fits = [train(walks, n_nodes, dim, window, thinning, seed) for dim in dims]

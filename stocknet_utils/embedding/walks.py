@@ -8,7 +8,7 @@ from scipy import sparse
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import Labels, as_sectors, expect
-from stocknet_utils.embedding._walker import fill_alias_tables, walk
+from stocknet_utils.embedding._walker import GROUP, fill_alias_tables, walk
 from stocknet_utils.embedding.graphs import IsolatedRule, NegativeRule, walk_graph
 from stocknet_utils.embedding.hyperparameters import check_settings
 from stocknet_utils.networks.signed import Network
@@ -105,7 +105,7 @@ def sample_walks(
         )
 
     # A walker's state is the directed link it last crossed, or n_links + node before it has moved.
-    starts, heads = weights.indptr.astype(np.int64), weights.indices.astype(np.int64)
+    starts, heads = weights.indptr.astype(np.int64), weights.indices.astype(np.int32)
     degree = np.diff(starts)
     current = np.concatenate([heads, np.arange(n_nodes)])
     previous = np.concatenate([np.repeat(np.arange(n_nodes), degree), np.full(n_nodes, -1)])
@@ -117,7 +117,8 @@ def sample_walks(
     fill_alias_tables(tables, states, starts, heads, weights.data, biases, np.empty(n_nodes))
     walks = np.empty((n_walks, walk_length), np.int32)
     key = np.random.SeedSequence(int(seed)).generate_state(1, np.uint64)[0]
-    walk(walks, tables, states, starts, heads, biases / biases.max(), key)
+    work = np.empty((3, GROUP), np.int64)
+    walk(walks, tables, states, starts, heads, biases / biases.max(), key, work)
     return walks
 
 

@@ -86,6 +86,11 @@ class SignedNetwork(Result):
         return (directed + directed.T).sign()
 
     @property
+    def pair_weights(self) -> sparse.csr_array:
+        """Sparse and symmetric: the mean coefficient of each pair that is linked in B."""
+        return (self.matrix + self.matrix.T).multiply(abs(self.signs)) / 2
+
+    @property
     def adjacency(self) -> pd.DataFrame:
         """The paper's A, whose ``[j, i]`` is the sign of the arrow from j to i."""
         return self._by_ticker(self.matrix.T.sign().astype(int))
@@ -110,7 +115,7 @@ class SignedNetwork(Result):
 
     def to_undirected(self) -> nx.Graph:
         """The links of B, each with its ``sign``, and its mean coefficient as ``weight``."""
-        pairs = sparse.triu((self.matrix + self.matrix.T).multiply(abs(self.signs)) / 2).tocoo()
+        pairs = sparse.triu(self.pair_weights).tocoo()
         graph = nx.Graph(penalty=self.penalty)
         graph.add_nodes_from(self.tickers)
         ends = zip(self.tickers[pairs.row], self.tickers[pairs.col], strict=True)

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import Data, as_simple_returns, checked_count, standardise
-from stocknet_utils.embedding._kmeans import kmeans
+from stocknet_utils.embedding._kmeans import KMeans
 from stocknet_utils.embedding.stock_vectors import embed_stocks
 from stocknet_utils.networks.correlations import correlation
 from stocknet_utils.networks.filtered import mst
@@ -153,7 +153,7 @@ class SelectAcrossClusters(_Picker):
 
     def _choose(self, returns: pd.DataFrame, size: int) -> np.ndarray:
         vectors = embed_stocks(returns, seed=self.seed).vectors
-        clusters = kmeans(vectors.to_numpy(), size, seed=self.seed)
+        clusters = KMeans(vectors.to_numpy()).clusters(size, seed=self.seed)
         self.clusters_ = pd.Series(clusters, returns.columns, name="cluster")
         off_centre = np.linalg.norm(vectors - vectors.groupby(clusters).transform("mean"), axis=1)
         # Rounded, because the two stocks of a pair are equally far from its centre.

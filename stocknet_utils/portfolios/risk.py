@@ -74,7 +74,7 @@ def network_covariance(returns: Data) -> pd.DataFrame:
 
 def lasso_coefficients(split: FactorSplit) -> sparse.csr_array:
     """Row i is the regression of the rest of stock i on that of the others."""
-    return elastic_net(split.correlations, PENALTY / np.sqrt(len(split.rest)), RIDGE)
+    return elastic_net(split.rest, PENALTY / np.sqrt(len(split.rest)), RIDGE)
 
 
 def from_regressions(

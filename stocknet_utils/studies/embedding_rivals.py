@@ -21,13 +21,20 @@ from stocknet_utils.embedding import stock_vectors as recipe
 from stocknet_utils.embedding.diffusion import diffusion_vectors
 from stocknet_utils.embedding.graphs import walk_graph
 from stocknet_utils.embedding.hyperparameters import PAPER_POINT
-from stocknet_utils.embedding.scores import agreement, cluster_scores, panel_labels
+from stocknet_utils.embedding.scores import (
+    agreement,
+    class_numbers,
+    cluster_scores,
+    fit_by_level,
+    panel_labels,
+)
 from stocknet_utils.embedding.training import fit_vectors
 from stocknet_utils.embedding.tree import correlation_tree
 from stocknet_utils.embedding.vectors import as_vectors, unit_rows
 from stocknet_utils.networks._elastic import elastic_net
-from stocknet_utils.networks.correlations import correlation, correlation_array
+from stocknet_utils.networks.correlations import correlation_array
 from stocknet_utils.networks.lasso import lasso_network
+from stocknet_utils.networks.signed import Network, SignedNetwork
 from stocknet_utils.networks.transforms import damp_factors, normal_scores, remove_market
 
 Transform = Callable[[pd.DataFrame], pd.DataFrame]
@@ -142,18 +149,25 @@ def _score(
     for seed in seeds:
         vectors = as_vectors(embed(seed), f"The result of {name}")
         if isinstance(method, ByWard):
-            amis = [_ward_ami(vectors, labels[level].dropna()) for level in labels]
+            amis = _ward_amis(vectors, labels)
         else:
             amis = list(cluster_scores(vectors, labels, seed=seed)["ami"])
         rows += [(period, name, seed, level, ami) for level, ami in zip(labels, amis, strict=True)]
     return rows
 
 
-def _ward_ami(series: pd.DataFrame, classes: pd.Series) -> float:
+def _ward_amis(series: pd.DataFrame, labels: pd.DataFrame) -> list[float]:
+    rows, levels = series.loc[labels.index].to_numpy(), class_numbers(labels).values()
+    return [
+        agreement(classes, fcluster(tree, classes.max() + 1, "maxclust"))["ami"]
+        for tree, classes in fit_by_level(_ward_tree, rows, levels)
+    ]
+
+
+def _ward_tree(rows: np.ndarray) -> np.ndarray:
     # Between standardised series, Euclid's distance is a function of the correlation.
-    distances = np.sqrt(2 - 2 * correlation(series.loc[classes.index].T).to_numpy())
-    tree = ward(squareform(distances, checks=False))
-    return agreement(classes, fcluster(tree, classes.nunique(), "maxclust"))["ami"]
+    corr = correlation_array(standardise(pd.DataFrame(rows.T))[0])
+    return ward(np.sqrt(2 - 2 * squareform(corr, checks=False)))
 
 
 def _apply(returns: pd.DataFrame, transforms: Sequence[Transform]) -> pd.DataFrame:
@@ -184,14 +198,16 @@ def _lasso_weights(prepared: pd.DataFrame, penalty: float | None = None) -> spar
 
 def _elastic_weights(prepared: pd.DataFrame) -> sparse.csr_array:
     """At the penalty (1.9 standard errors) and ridge that scored best on the S&P of 2013-18."""
-    corr = correlation_array(standardise(prepared)[0])
-    return _positive_links(elastic_net(corr, 1.9 / np.sqrt(len(prepared)), ridge=2), prepared)
+    beta = elastic_net(standardise(prepared)[0], 1.9 / np.sqrt(len(prepared)), ridge=2)
+    return _positive_links(beta, prepared)
 
 
 def _positive_links(beta: sparse.sparray, prepared: pd.DataFrame) -> sparse.csr_array:
     """Each pair's mean coefficient, if positive. A stock with no link is tied to its closest."""
     weights = ((beta + beta.T) / 2).maximum(0)
     alone = weights.sum(axis=1) == 0
+    if not alone.any():
+        return weights
     ties = recipe.as_arrows(recipe.most_correlated(prepared, 1)[0], _LIGHT * alone)
     return weights + ties.maximum(ties.T)
 
@@ -200,18 +216,22 @@ def _exact_walks(weights: sparse.csr_array) -> Callable[[int], np.ndarray]:
     return lambda seed: diffusion_vectors(weights, steps=recipe.STEPS, dim=recipe.DIM, seed=seed)
 
 
-def _papers_walks(graph: nx.Graph, dim: int = PAPER_POINT["dim"]) -> Callable[[int], np.ndarray]:
+def _papers_walks(graph: Network, dim: int = PAPER_POINT["dim"]) -> Callable[[int], np.ndarray]:
     fit = partial(fit_vectors, walk_graph(graph), PAPER_POINT, [dim], "skip-gram", "counts")
     return lambda seed: fit(seed)[0]["input"].to_numpy()
 
 
 def _sampled_walks(weights: sparse.csr_array) -> Callable[[int], np.ndarray]:
-    walks = _papers_walks(nx.from_scipy_sparse_array(weights), recipe.DIM)
+    walks = _papers_walks(_as_network(weights), recipe.DIM)
     return lambda seed: unit_rows(walks(seed))
 
 
-def _lasso_graph(returns: pd.DataFrame) -> nx.Graph:
-    return nx.from_scipy_sparse_array(_lasso_weights(returns))
+def _lasso_graph(returns: pd.DataFrame) -> SignedNetwork:
+    return _as_network(_lasso_weights(returns))
+
+
+def _as_network(weights: sparse.csr_array) -> SignedNetwork:
+    return SignedNetwork(weights, pd.RangeIndex(weights.shape[0]), penalty=np.nan)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from stocknet_utils.common.results import Result
 from stocknet_utils.data.panel import Panel
 from stocknet_utils.embedding.graphs import WalkGraph, walk_graph
 from stocknet_utils.embedding.hyperparameters import PAPER_POINT, Point, check_settings, describe
-from stocknet_utils.embedding.scores import at_levels, kmeans_scores, scorable_levels
+from stocknet_utils.embedding.scores import at_levels, class_numbers, kmeans_scores, scorable_levels
 from stocknet_utils.embedding.training import Engine, Kept, fit_vectors
 from stocknet_utils.embedding.tree import correlation_tree
 from stocknet_utils.embedding.vectors import Embedding
@@ -174,12 +174,11 @@ def score_points(
     labels = scorable_levels(labels.reindex(list(graph)))
     if labels.columns.empty:
         raise InputError("Tuning needs labels with two classes or more, one of them shared.")
-    classes = {level: pd.factorize(column)[0] for level, column in labels.items()}
     families: dict[tuple, dict[int, Point]] = {}
     for number, point in enumerate(PAPER_POINT | point for point in points):
         families.setdefault(tuple((point | {"dim": None}).values()), {})[number] = point
     tasks = [family for family in families.values() for _ in range(seeds)]
-    shared = (walk_graph(graph), classes, engine)
+    shared = (walk_graph(graph), class_numbers(labels), engine)
     runs = map_seeded(_score_runs, shared, tasks, seed=seed, jobs=jobs, label="Scoring embeddings")
     table = pd.DataFrame([row for rows in runs for row in rows])
     return Tuning(table.sort_values("point", kind="stable", ignore_index=True))
@@ -256,9 +255,9 @@ def _score_runs(
     points, seed = list(family.values()), int(rng.integers(2**31))
     dims = [point["dim"] for point in points]
     fits = fit_vectors(graph, points[0], dims, "skip-gram", engine, seed)
-    return [
-        {"point": number, **point, "seed": seed, "level": level}
-        | kmeans_scores(fit["input"].to_numpy(), classes, seed=seed)
-        for (number, point), fit in zip(family.items(), fits, strict=True)
-        for level, classes in levels.items()
-    ]
+    rows = []
+    for (number, point), fit in zip(family.items(), fits, strict=True):
+        scores = kmeans_scores(fit["input"].to_numpy(), levels.values(), seed=seed)
+        for level, score in zip(levels, scores, strict=True):
+            rows.append({"point": number, **point, "seed": seed, "level": level} | score)
+    return rows

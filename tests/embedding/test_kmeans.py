@@ -6,7 +6,11 @@ from sklearn.cluster import KMeans
 from sklearn.datasets import make_blobs
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.embedding._kmeans import kmeans
+from stocknet_utils.embedding._kmeans import KMeans as Ours
+
+
+def kmeans(points, k, **options):
+    return Ours(points).clusters(k, **options)
 
 
 def inertia(points, clusters):

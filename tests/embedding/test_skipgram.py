@@ -83,4 +83,4 @@ def test_training_ends_near_the_minimum_that_scipy_finds(n_nodes, dim):
 
     start = np.random.default_rng(0).normal(0, 0.1, 2 * n_nodes * dim)
     least = minimize(objective, start, jac=True, method="L-BFGS-B", options={"maxiter": 300}).fun
-    assert objective(np.ravel(train_on_counts(counts, dim, 0)))[0] < 1.03 * least
+    assert objective(np.ravel(train_on_counts(counts, [dim], 0)))[0] < 1.03 * least
