@@ -72,6 +72,7 @@ from .link_trials import planted_trials as planted_trials
 from .needs import or_needs as or_needs
 from .no_links import beside_no_links as beside_no_links
 from .parameters import Parameters as Parameters
+from .pictures import show_figures as show_figures
 from .prose import against_filters as against_filters
 from .prose import at_least as at_least
 from .prose import at_most as at_most

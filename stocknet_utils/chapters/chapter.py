@@ -27,7 +27,7 @@ from stocknet_utils.chapters.answers import hint, is_right
 from stocknet_utils.chapters.contents import book_root, chapter_numbers, read_yaml
 from stocknet_utils.chapters.factor_choice import FactorChoice, choose_factors
 from stocknet_utils.chapters.outputs import as_html, plain, table_html, write_csv
-from stocknet_utils.chapters.pictures import DPI, render_figure
+from stocknet_utils.chapters.pictures import page_width, render_figure
 from stocknet_utils.chapters.privacy import blur_rows, is_private
 from stocknet_utils.chapters.setup import DataNeed, read_parameters
 from stocknet_utils.chapters.slide_views import slide_views
@@ -171,7 +171,7 @@ class Chapter:
         png = render_figure(figure, self._result(f"{name}.pdf"))
         plt.close(figure)
         label = self._label("Figure", name)
-        width = round(figure.get_figwidth() * DPI * 0.6)
+        width = page_width(figure)
         # This may draw it again, which only a chapter that is being built has any use for.
         slides = slide_views(figure, slide) if self._number and self.params.results else None
         display(

@@ -7,6 +7,7 @@ from unittest.mock import patch
 
 from fontTools import subset
 from fontTools.ttLib import TTFont
+from IPython.core.interactiveshell import InteractiveShell
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
@@ -25,6 +26,22 @@ def render_figure(figure: Figure, pdf: Path | None) -> bytes:
         with rc_context({"pdf.fonttype": 42}), patch.object(subset, "load_font", _bare_font):
             style.save(figure, pdf, DPI, metadata={"CreationDate": None})
     return png.getvalue()
+
+
+def page_width(figure: Figure) -> int:
+    """In the pixels of a page, which has 96 to an inch."""
+    return round(96 * figure.get_figwidth())
+
+
+def show_figures() -> None:
+    """Have a notebook with no `Chapter` render its figures as a chapter does, in one drawing."""
+    # Its first import sets matplotlib's own formats, so that must not come later.
+    import matplotlib_inline.backend_inline  # noqa: F401
+
+    formatters: Any = InteractiveShell.instance().display_formatter
+    formatters.formatters["image/png"].for_type(
+        Figure, lambda figure: (render_figure(figure, None), {"width": page_width(figure)})
+    )
 
 
 def _bare_font(*arguments: Any, **options: Any) -> TTFont:

@@ -1,4 +1,4 @@
-"""The pictures that stand in for the explorers on paper."""
+"""The pictures that stand in for the explorers on paper and on slides."""
 
 import io
 from collections.abc import Hashable, Mapping
@@ -18,12 +18,12 @@ def rings_still(
     networks: Mapping[str, SignedNetwork], positions: pd.DataFrame, sectors: pd.Series | None
 ) -> bytes:
     """A few stops of a slider side by side, each under its title."""
-    figure = _figure(height=3.7 if len(networks) == 3 else 4.2)
+    figure = _figure()
     most = max(network.n_links for network in networks.values())
     panels = figure.subplots(1, len(networks), squeeze=False)[0]
-    for axes, (title, network) in zip(panels, networks.items(), strict=True):
-        draw_network(axes, network.to_networkx(), sectors, positions=positions, thin_as=most)
-        axes.set_title(f"{title}\n{network.n_links:,} links", loc="center", fontsize=9)
+    for axes, (stop, network) in zip(panels, networks.items(), strict=True):
+        graph, title = network.to_networkx(), f"{stop}\n{network.n_links:,} links"
+        draw_network(axes, graph, sectors, positions=positions, title=title, thin_as=most)
     return _finish(figure, sectors, positions.index)
 
 
@@ -32,7 +32,7 @@ def map_still(
     projection: Projection, query: Hashable, nearest: pd.Index, sectors: pd.Series | None
 ) -> bytes:
     """The flat map, with one stock starred and its neighbours ringed and listed."""
-    figure = _figure(height=4.2)
+    figure = _figure()
     axes = figure.subplots()
     points = draw_map(axes, projection, sectors)
     x, y = points.loc[nearest].to_numpy().T
@@ -41,13 +41,13 @@ def map_still(
     axes.plot(*points.loc[query], "*", ms=14, color=style.INK, mec="white", mew=0.6)
     listed = [f"Nearest to {style.literal(query, width=12)}", ""]
     listed += [style.literal(ticker, width=16) for ticker in nearest]
-    axes.text(1.03, 1, "\n".join(listed), va="top", fontsize=9, transform=axes.transAxes)
+    axes.text(1.03, 1, "\n".join(listed), va="top", transform=axes.transAxes)
     return _finish(figure, sectors, points.index)
 
 
-def _figure(*, height: float) -> Figure:
-    """Made without pyplot, which would show it in a notebook beside the explorer."""
-    return Figure(figsize=(style.WIDTH, height))
+def _figure() -> Figure:
+    """In the shape of a slide. With pyplot, a notebook would show it beside the explorer."""
+    return Figure(figsize=(style.WIDTH, 3.7))
 
 
 def _finish(figure: Figure, sectors: pd.Series | None, tickers: pd.Index) -> bytes:

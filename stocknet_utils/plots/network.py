@@ -106,6 +106,7 @@ def draw_network(
     sectors: pd.Series | None = None,
     *,
     positions: pd.DataFrame | None = None,
+    title: str = "",
     labels: bool = False,
     scale: float = 1,
     thin_as: int = 0,
@@ -120,6 +121,9 @@ def draw_network(
     looks = style.by_sector(stocks.index, sectors)
     axes.set_aspect("equal")
     axes.set_axis_off()
+    if title:
+        axes.set_title(title, loc="center")
+        axes.set_anchor("N")  # from the middle of its space, the layout may leave a title no room
     draw = _draw_ring if _is_ring(stocks) else _draw_spread
     curves = draw(axes, graph, stocks, looks, labels, scale)
     _draw_links(axes, graph, curves, max(thin_as, len(curves)), large=labels and scale > 0.5)

@@ -60,9 +60,8 @@ def plot_networks(
     for axes in panels.flat:
         axes.set_axis_off()
     for axes, (name, graph) in zip(panels.flat, graphs.items(), strict=False):
-        draw_network(axes, graph, sectors, positions=positions)
         title = f"{style.literal(name)}: {graph.number_of_edges():,} links"
-        axes.set_title(title, loc="center")
+        draw_network(axes, graph, sectors, positions=positions, title=title)
     style.legend(figure, ax, legend, ncols=4)
     return figure
 

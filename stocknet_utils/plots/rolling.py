@@ -180,8 +180,7 @@ def plot_crisis_trees(
         (crisis.crisis_tree, f"The crisis, to {crisis.end:%Y-%m-%d}"),
     ]
     for axes, (tree, title) in zip(panels, trees, strict=True):
-        draw_network(axes, tree, sectors)
-        axes.set_title(title, loc="center")
+        draw_network(axes, tree, sectors, title=title)
         axes.set_adjustable("datalim")
     style.legend(figure, ax, style.sector_legend(sectors, drawn), ncols=4)
     return figure

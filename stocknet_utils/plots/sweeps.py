@@ -89,9 +89,9 @@ def plot_thinning(
         1, len(graphs), height=3.8 if handles else 3.1, squeeze=False, ax=ax
     )
     for axes, network, graph in zip(panels[0], signed, graphs, strict=True):
-        draw_network(axes, graph, sectors, positions=positions, thin_as=fullest.number_of_edges())
         penalty = f"λ = {network.penalty:.3g}: " if np.isfinite(network.penalty) else ""
-        axes.set_title(f"{penalty}{network.n_links:,} links", loc="center")
+        title, most = f"{penalty}{network.n_links:,} links", fullest.number_of_edges()
+        draw_network(axes, graph, sectors, positions=positions, title=title, thin_as=most)
     style.legend(figure, ax, handles)
     return figure
 

@@ -110,6 +110,13 @@ def test_names_are_never_read_as_formulas(kind):
     assert r"\$_^\$" in [text.get_text() for text in figure.axes[0].texts]
 
 
+def test_titles_of_rings_stay_inside_the_figure():
+    graph, sectors = nx.cycle_graph(11), pd.Series([*"abcdefghijk"])
+    figure = sn.plots.plot_networks(dict.fromkeys("ABC", graph), sectors=sectors)
+    figure.draw_without_rendering()
+    assert all(axes.title.get_window_extent().y1 < figure.bbox.y1 for axes in figure.axes)
+
+
 def test_any_positive_sign_is_drawn_and_a_sign_in_words_is_refused():
     graph = nx.Graph([("A", "B", {"sign": 2}), ("B", "C", {"sign": 0.5})])
     marks = plot_network(graph).axes[0].collections
