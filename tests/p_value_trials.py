@@ -6,7 +6,7 @@ import pandas as pd
 from null_markets import crises, null_market, sectors_of
 
 import stocknet_utils as sn
-from stocknet_utils.structure.balance import shuffle_signs
+from stocknet_utils.structure.frustration import Links
 
 DRAWS = 39  # the fewest with which a two-sided test can reach 5%
 
@@ -41,7 +41,8 @@ def balance(prices, seed, *, signs):
     rng = np.random.default_rng(seed)
     matrix = sn.lasso_network(prices, scaling="paper").signs
     if signs == "random":
-        matrix = shuffle_signs(matrix, rng)
+        links = Links.of(matrix).shuffled(rng)
+        matrix = links.matrix(links.sign)
     elif signs == "camps":
         camps = rng.choice([-1, 1], matrix.shape[0])
         noise = np.triu(np.where(rng.random(matrix.shape) < 0.1, -1, 1))

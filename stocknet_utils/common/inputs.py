@@ -223,7 +223,7 @@ def _refuse_prices(table: pd.DataFrame) -> None:
 
 def _dated(table: pd.DataFrame) -> pd.DataFrame:
     """Move a column of dates or row numbers to the index, and turn newest-first rows round."""
-    all_floats = table.to_numpy().dtype == float and table.dtypes.iloc[:2].eq(float).all()
+    all_floats = {table.to_numpy().dtype, *table.dtypes.to_numpy()[:2]} == {np.dtype(float)}
     for place in reversed(range(0 if all_floats else table.shape[1])):
         column = table.iloc[:, place]
         if column.dtype.kind == "f":

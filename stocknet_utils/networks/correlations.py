@@ -6,13 +6,19 @@ import pandas as pd
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import Data, Market, as_frame, as_series, standardise
 
+_CACHED = 50_000  # entries; two passes over so few cost little more than one
+
 
 def correlation_array(standardised: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
     """The correlation matrix of columns that :func:`standardise` gave."""
     matrix = np.matmul(standardised.T, standardised, out=out)
-    matrix /= len(standardised)
+    step = 1 + _CACHED // len(matrix)
+    for first in range(0, len(matrix), step):
+        rows = matrix[first : first + step]
+        rows /= len(standardised)
+        rows.clip(-1.0, 1.0, out=rows)
     np.fill_diagonal(matrix, 1.0)
-    return np.clip(matrix, -1.0, 1.0, out=matrix)
+    return matrix
 
 
 def correlation(data: Data) -> pd.DataFrame:

@@ -150,12 +150,12 @@ def mst(corr: Data, *, absolute: bool = False) -> nx.Graph:
 
 
 def mst_edges(matrix: np.ndarray) -> np.ndarray:
-    """The tree of :func:`mst` as positions, for callers that make thousands of trees.
+    """The tree of :func:`mst` as positions, with no checks.
 
     Parameters
     ----------
     matrix : ndarray of shape (n_stocks, n_stocks)
-        Symmetric similarities on any scale. Pass ``np.abs(corr)`` for the tree of sizes.
+        Symmetric, finite similarities on any scale. Any further columns are ignored.
 
     Returns
     -------
@@ -169,11 +169,11 @@ def mst_edges(matrix: np.ndarray) -> np.ndarray:
     """
     matrix = np.ascontiguousarray(matrix, dtype=float).view()
     matrix.flags.writeable = False  # one type of array, so that the kernel is compiled once
-    if matrix.ndim != 2 or not 0 < len(matrix) == matrix.shape[1] or not np.isfinite(matrix).all():
-        raise InputError("A spanning tree needs a square matrix with no missing value.")
-    edges = np.empty((len(matrix) - 1, 2), dtype=np.int64)
-    grow_tree(matrix, np.full(len(matrix), -np.inf), np.zeros(len(matrix), dtype=np.int64), edges)
-    return edges
+    n = len(matrix)
+    room = np.arange(n, dtype=np.uint32), np.full(n, -np.inf), np.zeros(n, np.int64)
+    edges = np.empty(n - 1, np.int64)
+    grow_tree(matrix, *room, edges)
+    return np.column_stack(np.divmod(edges, n))
 
 
 def planar_size(n_stocks: int) -> int:

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 from scipy import linalg, sparse
+from scipy.linalg import lapack
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import Data, as_series, checked_count, standardise, stocks_of
@@ -17,6 +18,7 @@ from stocknet_utils.common.results import Result
 from stocknet_utils.common.threads import one_thread
 from stocknet_utils.common.wording import counted
 from stocknet_utils.data.windows import ShortHistoryError
+from stocknet_utils.networks._homotopy import aligned
 from stocknet_utils.networks.paths import Paths, follow_rows
 
 Penalty: TypeAlias = float | Literal["cv"]
@@ -30,6 +32,8 @@ GRID = np.geomspace(1, 0.01, 100)
 # best penalty lies this many steps behind.
 _STAGES, _PATIENCE = (30, 45, 60, 80, 100), 8
 _SPARE_ROWS, _FEWEST_LASSO_ROWS = 10, 30
+# Above this reciprocal condition number, the quick normal equations keep eleven digits or more.
+_WELL_POSED = 1e-5
 
 
 class Fit(NamedTuple):
@@ -255,6 +259,14 @@ def is_stable(matrices: np.ndarray) -> bool:
             echo = np.minimum(echo, 1e100)
     companion = np.eye(len(matrices) * n_series, k=-n_series)
     companion[:n_series] = np.hstack(list(matrices))
+    # A power that halves every shock settles it too, at a small part of the roots' cost.
+    power = companion
+    for _ in range(10):
+        power = power @ power
+        if (size := np.abs(power).sum(axis=1).max()) < 0.5:
+            return True
+        if not size < 1e4:
+            break
     return bool(np.abs(np.linalg.eigvals(companion)).max() < 1 - 1e-9)
 
 
@@ -266,6 +278,10 @@ class _Sample:
         self.y, self.y_means, self.y_scales = _scores(targets)
 
     def least_squares(self) -> np.ndarray:
+        gram = self.x.T @ self.x
+        root, failed = lapack.dpotrf(gram)
+        if not failed and lapack.dpocon(root, np.abs(gram).sum(axis=0).max())[0] > _WELL_POSED:
+            return lapack.dpotrs(root, self.x.T @ self.y)[0].T
         slopes, _, rank, _ = linalg.lstsq(self.x, self.y, 1e-10, lapack_driver="gelsy")
         if rank < self.x.shape[1]:
             raise InputError(
@@ -297,7 +313,9 @@ class _Sample:
     def _paths(self, floor: float) -> Iterator[tuple[np.ndarray, Paths]]:
         """The targets' paths, a few at a time, since all their knots would fill the memory."""
         (n_rows, n_predictors), n_targets = self.x.shape, self.y.shape[1]
-        corr = np.vstack([self.x.T @ self.x, self.y.T @ self.x])
+        corr = aligned(n_predictors + n_targets, n_predictors)
+        np.matmul(self.x.T, self.x, out=corr[:n_predictors, :n_predictors])
+        np.matmul(self.y.T, self.x, out=corr[n_predictors:, :n_predictors])
         corr /= n_rows
         for first in range(0, n_targets, 100):
             rows = np.arange(first, min(first + 100, n_targets))

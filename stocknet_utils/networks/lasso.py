@@ -194,9 +194,12 @@ def lasso_network(
 def network_and_correlations(
     data: pd.DataFrame, links: int | None, scaling: Scaling
 ) -> tuple[SignedNetwork, np.ndarray]:
-    """:func:`lasso_network` on one thread, and the correlations that it was fitted to."""
+    """:func:`lasso_network` on one thread, and the correlations that it was fitted to.
+
+    Those have a few more columns than stocks, which hold zeros.
+    """
     problem = _Problem(data, scaling, threads=1)
-    return problem.with_links(links), problem.corr
+    return problem.with_links(links), problem.widened
 
 
 def planar_links(n_stocks: int) -> int:
@@ -224,14 +227,10 @@ class _Problem:
 
     @cached_property
     def widened(self) -> np.ndarray:
-        """The correlations as the kernel reads them, with a few columns that mean nothing."""
+        """The correlations as the kernel reads them, with a few more columns of zeros."""
         table = aligned(self.n_stocks, self.n_stocks)
         correlation_array(self.standardised, out=table[:, : self.n_stocks])
         return table
-
-    @property
-    def corr(self) -> np.ndarray:
-        return self.widened[:, : self.n_stocks]
 
     def at(self, penalty: float) -> SignedNetwork:
         floors = self.checked([penalty]) / self.units
@@ -283,17 +282,27 @@ class _Problem:
     def follow_beyond(self, stocks: np.ndarray, links: float, floor: float) -> Paths:
         while True:
             paths = self.follow(stocks, floor)
-            found = paths.links_below[1].max()
+            knots, counts = paths.links_below
+            found = counts.max()
             if found > links or floor <= 1e-7 * self.units.min():
                 return paths
-            floor *= np.clip((found / (links + 1)) ** 1.5, 0.25, 0.9)
+            # Go on as if the number of links kept to the power of the penalty that it has here.
+            earlier = counts[knots > 1.1 * floor].max(initial=0)
+            power = max(np.log((found + 1) / (earlier + 1)) / np.log(1.1), 1)
+            floor *= np.clip((found / (1.1 * links + 1)) ** (1.5 / power), 0.25, 0.97)
 
     def penalty_guess(self, links: int) -> float:
-        """A penalty that seldom gives many more links than this: a share of the strongest pulls."""
-        rows = np.arange(0, self.n_stocks, max(1, self.n_stocks // 100))
-        pulls = np.abs(self.corr[rows]) * self.units[rows, None]
-        pulls[np.arange(len(rows)), rows] = 0
-        return 0.7 * float(np.quantile(pulls, 1 - links / self.n_stocks**2))
+        """Where to look first for this many links. It changes only the time that is taken.
+
+        Among unrelated stocks, that is the size that so many correlations reach. The higher that
+        size, the more the predictors stand in for each other, and the lower the penalty must be.
+        """
+        rows = np.arange(0, self.n_stocks, max(1, self.n_stocks // 50))
+        sizes = np.abs(self.widened[rows, : self.n_stocks]).ravel()
+        # Each row also holds the stock's correlation with itself.
+        rank = min(len(rows) + links * len(rows) // self.n_stocks + 1, len(sizes))
+        size = np.partition(sizes, -rank)[-rank]
+        return float(0.95 * size * max(1 - size**1.5, 0.25) * np.exp(np.log(self.units).mean()))
 
     def solve(self, penalties: ArrayLike) -> LassoPath:
         grid = self.checked(penalties)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -12,6 +11,7 @@ from scipy import sparse
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.networks._homotopy import (
+    BLOCK,
     Arrays,
     follow_paths,
     follow_shortlists,
@@ -37,46 +37,53 @@ class Paths:
     """Paths laid end to end, each from where its first predictor enters down to the floor."""
 
     floor: float
+    n_predictors: int
     starts: np.ndarray  # each path's first knot, and the total
     penalties: np.ndarray  # by knot
-    knots: sparse.csr_array  # a row of standardised coefficients a knot, with sorted indices
+    offsets: np.ndarray  # each knot's first entry, and the total
+    predictors: np.ndarray  # by entry, rising within a knot
+    values: np.ndarray  # by entry: the standardised coefficient
+
+    @property
+    def knots(self) -> sparse.csr_array:
+        """A row of standardised coefficients a knot."""
+        shape = len(self.penalties), self.n_predictors
+        return sparse.csr_array((self.values, self.predictors, self.offsets), shape)
 
     def at(self, penalty: float, scales: np.ndarray | None = None) -> sparse.csr_array:
         """A row of coefficients a path, at a penalty no lower than the floor.
 
         ``scales`` are the deviations of the series, for coefficients in their units.
         """
-        knots, shape = self.knots, (len(self.starts) - 1, self.knots.shape[1])
-        rows = np.empty(shape[0] + 1, np.int32)
+        rows = np.empty(len(self.starts), np.int32)
         columns, values = np.empty(self._most_links, np.int32), np.empty(self._most_links)
-        scales = np.ones(max(shape)) if scales is None else scales
-        given = self.starts, self.penalties, knots.indptr, knots.indices, knots.data, scales
+        scales = np.ones(max(self._blank.shape)) if scales is None else scales
+        given = self.starts, self.penalties, self.offsets, self.predictors, self.values, scales
         used = read_paths(*given, float(penalty), rows, columns, values)
-        matrix = copy(self._blank)  # the constructor's checks would take as long as the reading
-        matrix.indptr, matrix.indices, matrix.data = (
-            rows,
-            columns[:used].copy(),
-            values[:used].copy(),
-        )
+        # The constructor's checks would take longer than the reading.
+        matrix = object.__new__(sparse.csr_array)
+        filled = {"indptr": rows, "indices": columns[:used].copy(), "data": values[:used].copy()}
+        matrix.__dict__ = vars(self._blank) | filled
         return matrix
 
     @cached_property
     def links_below(self) -> tuple[np.ndarray, np.ndarray]:
         """The knots of all paths, falling, and the number of links just below each."""
-        changes = np.diff(np.diff(self.knots.indptr), append=0)
+        changes = np.zeros(len(self.penalties), int)
+        changes[:-1] = np.diff(self.offsets, 2)
         changes[self.starts[1:] - 1] = 0  # a path's last knot is its floor
         order = np.argsort(-self.penalties)
         knots, counts = self.penalties[order], changes[order].cumsum()
-        last_of_tie = np.r_[knots[1:] < knots[:-1], True]
+        last_of_tie = np.append(knots[1:] < knots[:-1], True)
         return knots[last_of_tie], counts[last_of_tie]
 
     @cached_property
     def _blank(self) -> sparse.csr_array:
-        return sparse.csr_array((len(self.starts) - 1, self.knots.shape[1]))
+        return sparse.csr_array((len(self.starts) - 1, self.n_predictors))
 
     @cached_property
     def _most_links(self) -> int:
-        return int(np.maximum.reduceat(np.diff(self.knots.indptr), self.starts[:-1]).sum())
+        return int(np.maximum.reduceat(np.diff(self.offsets), self.starts[:-1]).sum())
 
 
 def follow_rows(
@@ -92,6 +99,7 @@ def follow_rows(
 
     ``rank`` is the most of those that can be independent. A row's penalty is divided by its unit.
     """
+    assert corr.shape[1] >= n + -n % BLOCK, "the kernel reads whole blocks"
     units = np.ones(len(rows)) if units is None else units
     most_active = min(n, rank + _SPARE)
 
@@ -102,11 +110,10 @@ def follow_rows(
     counts, penalties, sizes, predictors, values = (
         np.concatenate(part) if len(part) > 1 else part[0] for part in zip(*pieces, strict=True)
     )
-    starts, offsets = np.r_[0, counts.cumsum()], np.r_[0, sizes.cumsum()].astype(np.int32)
+    starts, offsets = _bounds(counts), _bounds(sizes)
     penalties = np.maximum(penalties * np.repeat(units, counts), floor)
     penalties[starts[1:] - 1] = floor  # exactly, whatever the units did to it
-    knots = sparse.csr_array((values, predictors, offsets), (len(sizes), n))
-    return Paths(float(floor), starts, penalties, knots)
+    return Paths(float(floor), n, starts, penalties, offsets, predictors, values)
 
 
 def path_ends(
@@ -144,6 +151,13 @@ def path_ends(
     matrix.eliminate_zeros()
     matrix.sort_indices()
     return matrix
+
+
+def _bounds(lengths: np.ndarray) -> np.ndarray:
+    """Where runs of these lengths start when laid end to end, and where the last one ends."""
+    bounds = np.zeros(len(lengths) + 1, np.int32)
+    lengths.cumsum(out=bounds[1:])
+    return bounds
 
 
 def _shared_out(work: Callable[[slice], Part], count: int, threads: int) -> list[Part]:

@@ -82,8 +82,10 @@ class SignedNetwork(Result):
     @cached_property
     def signs(self) -> sparse.csr_array:
         """The paper's B, sparse, which holds each linked pair's sign. Opposite signs cancel."""
-        directed = self.matrix.sign().astype(int)
-        return (directed + directed.T).sign()
+        directed = self.matrix.sign()
+        signs = directed + directed.T
+        signs.data = np.sign(signs.data).astype(int)
+        return signs
 
     @property
     def pair_weights(self) -> sparse.csr_array:

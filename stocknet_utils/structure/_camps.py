@@ -1,43 +1,47 @@
 """The compiled kernels that bound the frustration index."""
 
-import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-_SWEEPS = 150
+from stocknet_utils.common.compiled import kernel
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def anneal(
     starts: NDArray,
     neighbours: NDArray,
-    link_at: NDArray,
-    sign: NDArray,
-    start: NDArray,
-    heat: float,
-    rng: np.random.Generator,
-) -> NDArray:
-    """Move one node at a time to the other camp while cooling; return the best split seen."""
-    camps, best = start.copy(), start.copy()
-    change = least = 0
-    for sweep in range(_SWEEPS):
-        temperature = heat * (1 - sweep / _SWEEPS)
+    signs: NDArray,
+    chances: NDArray,
+    draws: NDArray,
+    state: NDArray,
+) -> int:
+    """Move one node at a time to the other camp while cooling; return the ``draws`` used.
+
+    ``chances[sweep, cost]`` is that of a move which breaks so many more links than it mends.
+    ``state`` holds each node's camp, its camp in the best split seen, and the pull of its links.
+    """
+    camps, best, pull = state[0], state[1], state[2]
+    change = least = used = 0
+    for sweep in range(len(chances)):
         for node in range(len(camps)):
-            cost = 0
+            cost = camps[node] * pull[node]
+            if cost > 0:
+                if cost >= chances.shape[1] or chances[sweep, cost] == 0:
+                    continue
+                used += 1
+                if draws[used - 1] >= chances[sweep, cost]:
+                    continue
+            camps[node] = -camps[node]
+            change += cost
             for at in range(starts[node], starts[node + 1]):
-                cost += sign[link_at[at]] * camps[neighbours[at]]
-            cost *= camps[node]
-            if cost <= 0 or (
-                cost < 12 * temperature and rng.random() < np.exp(-cost / temperature)
-            ):
-                camps[node] = -camps[node]
-                change += cost
+                pull[neighbours[at]] += 2 * camps[node] * signs[at]
         if change < least:
-            least, best = change, camps.copy()
-    return best
+            least = change
+            for node in range(len(camps)):
+                best[node] = camps[node]
+    return used
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def pack_cycles(
     starts: NDArray,
     neighbours: NDArray,
@@ -45,15 +49,16 @@ def pack_cycles(
     first: NDArray,
     second: NDArray,
     broken: NDArray,
+    room: NDArray,
 ) -> int:
     """Count negative cycles that share no link, shortest first.
 
-    A cycle of one broken link and any number of whole ones is negative.
+    A cycle of one broken link and any number of whole ones is negative. ``broken`` holds two
+    copies of the links' marks, and ``room`` four rows of zeros by node. Both are written to.
     """
     n = len(starts) - 1
-    taken, waiting = broken.copy(), broken.copy()
-    queue, depth = np.zeros(n, np.int64), np.zeros(n, np.int64)
-    seen, reached_by = np.zeros(n, np.int64), np.zeros(n, np.int64)
+    taken, waiting = broken[0], broken[1]
+    queue, depth, seen, reached_by = room[0], room[1], room[2], room[3]
     count = search = 0
     for longest in (2, 3, 4, 6, n):
         for link in range(len(waiting)):

@@ -1,21 +1,25 @@
 """The compiled kernel that counts signed triangles, which null tests do in every draw."""
 
-import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from stocknet_utils.common.compiled import kernel
 
-@njit(cache=True, nogil=True)
+
+@kernel
 def tally_triangles(
-    starts: NDArray, neighbours: NDArray, signs: NDArray, rank: NDArray, counts: NDArray
+    starts: NDArray,
+    neighbours: NDArray,
+    signs: NDArray,
+    rank: NDArray,
+    sign_to: NDArray,
+    counts: NDArray,
 ) -> None:
     """Add each triangle to ``counts``, at its number of negative links.
 
     A triangle is met once, with its corners in falling ``rank``. Where that is the order of the
-    degrees, a hub's long list is not read again for each of its neighbours.
+    degrees, a hub's long list is not read again for each of its neighbours. ``sign_to`` starts
+    as zeros, and holds the signs of the first corner's links.
     """
-    sign_to = np.empty(len(rank), np.int64)  # from the first corner, and 0 for no link
-    sign_to[:] = 0
     for first in range(len(rank)):
         links = range(starts[first], starts[first + 1])
         for link in links:

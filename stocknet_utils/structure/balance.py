@@ -1,12 +1,10 @@
 """How near a signed network is to two camps, with positive links inside and negative between."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.special import logsumexp
 
 from stocknet_utils.structure.cliques import count_triangles
-from stocknet_utils.structure.frustration import Frustration, bound_frustration
+from stocknet_utils.structure.frustration import Frustration, Links, bound_frustration
 from stocknet_utils.structure.signs import Signs, sign_matrix
 
 
@@ -54,9 +52,18 @@ def walk_balance(signs: Signs) -> float:
     >>> round(walk_balance([[0, 1, 1], [1, 0, -1], [1, -1, 0]]), 3)
     0.686
     """
-    matrix = sign_matrix(signs).toarray()
-    signed, unsigned = (logsumexp(np.linalg.eigvalsh(m)) for m in (matrix, np.abs(matrix)))
-    return min(1.0, float(np.exp(signed - unsigned)))
+    matrix = sign_matrix(signs)
+    return walk_share(matrix, log_walks(abs(matrix)))
+
+
+def walk_share(signs: sparse.csr_array, unsigned: float) -> float:
+    """:func:`walk_balance` with no checks, given the :func:`log_walks` of the bare links."""
+    return min(1.0, float(np.exp(log_walks(signs) - unsigned)))
+
+
+def log_walks(matrix: sparse.csr_array) -> float:
+    """The logarithm of ``trace exp(matrix)``."""
+    return float(np.logaddexp.reduce(np.linalg.eigvalsh(matrix.toarray())))
 
 
 def frustration_index(
@@ -91,17 +98,5 @@ def frustration_index(
     >>> result.upper, result.exact
     (1, True)
     """
-    return bound_frustration(sign_matrix(signs), refine=refine, rng=np.random.default_rng(seed))
-
-
-def shuffle_signs(signs: ArrayLike | sparse.sparray, rng: np.random.Generator) -> sparse.csr_array:
-    """Deal the same signs out again over the same links.
-
-    Examples
-    --------
-    >>> int(shuffle_signs([[0, 1, 1], [1, 0, -1], [1, -1, 0]], np.random.default_rng(0)).sum())
-    2
-    """
-    above = sparse.triu(sign_matrix(signs), format="csr")
-    above.data = rng.permutation(above.data)
-    return sparse.csr_array(above + above.T)
+    links = Links.of(sign_matrix(signs))
+    return bound_frustration(links, refine=refine, rng=np.random.default_rng(seed))

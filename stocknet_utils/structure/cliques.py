@@ -78,11 +78,15 @@ def count_triangles(signs: Signs) -> TriangleCounts:
     >>> count_triangles(sparse.csr_array([[0, 1, -1], [1, 0, -1], [-1, -1, 0]])).two_negative
     1
     """
-    signs = sign_matrix(signs)
+    return triangles_of(sign_matrix(signs))
+
+
+def triangles_of(signs: sparse.csr_array) -> TriangleCounts:
+    """:func:`count_triangles` with no checks, for what ``sign_matrix`` gave."""
     rank = np.diff(signs.indptr).argsort().argsort()
     starts, neighbours = signs.indptr.astype(np.int64), signs.indices.astype(np.int64)
     counts = np.zeros(4, np.int64)
-    tally_triangles(starts, neighbours, signs.data, rank, counts)
+    tally_triangles(starts, neighbours, signs.data, rank, np.zeros_like(rank), counts)
     return TriangleCounts(*counts.tolist())
 
 

@@ -4,7 +4,7 @@ The problem is NP-hard, so it is squeezed from both sides. Any split into two ca
 upper bound; negative cycles, each of which must lose a link, give a lower one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,8 @@ MAX_LINKS_INTEGER = 150
 MAX_CYCLES = 2500
 MAX_BRANCHES = 500
 _TOLERANCE = 1e-6
+_SWEEPS = 150
+_HOPELESS = 12  # temperatures; a move that costs so much is not tried
 
 
 @dataclass(frozen=True)
@@ -57,53 +59,61 @@ class Frustration(Result):
 
 
 @dataclass(frozen=True)
-class _Links:
-    """Each undirected link once."""
+class Links:
+    """Each undirected link of a signed network once."""
 
-    n_nodes: int
     first: NDArray[np.int64]
     second: NDArray[np.int64]
     sign: NDArray[np.int64]
+    numbers: sparse.csr_array  # each link's number, at both of its places
+
+    @classmethod
+    def of(cls, signs: sparse.csr_array) -> "Links":
+        """The links of what ``sign_matrix`` gave."""
+        above = sparse.triu(signs, 1, format="coo")
+        first, second, sign = (part.astype(np.int64) for part in (*above.coords, above.data))
+        # The only kind of position that older SciPy's spanning tree takes.
+        ends = np.array([np.r_[first, second], np.r_[second, first]], np.int32)
+        numbers = np.tile(np.arange(len(sign)), 2)
+        return cls(first, second, sign, sparse.csr_array((numbers, tuple(ends)), signs.shape))
+
+    @property
+    def n_nodes(self) -> int:
+        return int(self.numbers.shape[0])
+
+    def shuffled(self, rng: np.random.Generator) -> "Links":
+        """The same signs, dealt out again over the same links."""
+        return replace(self, sign=rng.permutation(self.sign))
 
     def broken_by(self, camps: NDArray[np.int64]) -> NDArray[np.bool_]:
         return camps[self.first] * camps[self.second] != self.sign
 
     def matrix(self, values: NDArray) -> sparse.csr_array:
-        ends = np.r_[self.first, self.second], np.r_[self.second, self.first]
-        rows, columns = np.array(ends, np.int32)  # all that older SciPy's spanning tree takes
-        return sparse.csr_array((np.r_[values, values], (rows, columns)), shape=(self.n_nodes,) * 2)
+        """A symmetric table with a value for each link."""
+        places = self.numbers
+        return sparse.csr_array((values[places.data], places.indices, places.indptr), places.shape)
 
-    def double_cover(self, lengths: NDArray) -> sparse.csr_array:
-        """Two copies of the network, with negative links crossing between them.
+    def double_cover(
+        self, lengths: NDArray, kept: NDArray | slice = slice(None)
+    ) -> sparse.csr_array:
+        """Two copies of the ``kept`` links, with negative ones crossing between the copies.
 
         A path from a node to its own copy is a cycle with an odd number of negative links.
         """
-        n = self.n_nodes
-        cross = n * (self.sign < 0)
-        ends = (
-            np.r_[self.first, self.first + n],
-            np.r_[self.second + cross, self.second + n - cross],
-        )
-        return sparse.csr_array((np.r_[lengths, lengths], ends), shape=(2 * n, 2 * n))
+        n, first, second = self.n_nodes, self.first[kept], self.second[kept]
+        cross = n * (self.sign[kept] < 0)
+        ends = np.append(first, first + n), np.append(second + cross, second + n - cross)
+        return sparse.csr_array((np.append(lengths, lengths), ends), shape=(2 * n, 2 * n))
 
 
-def bound_frustration(
-    signs: sparse.csr_array, *, refine: bool, rng: np.random.Generator
-) -> Frustration:
-    """Bound the index of a symmetric sign matrix; see ``balance.frustration_index``."""
-    above = sparse.triu(signs, 1, format="coo")
-    links = _Links(signs.shape[0], *(a.astype(np.int64) for a in (*above.coords, above.data)))
-    n_links = len(links.sign)
-    numbered = links.matrix(np.arange(1, n_links + 1))
-    graph = numbered.indptr.astype(np.int64), numbered.indices.astype(np.int64), numbered.data - 1
-
-    start = _camps_along_tree(links, (links.sign < 0).astype(float))
-    hot = np.sqrt(2 * n_links / max(links.n_nodes, 1))
-    # The cool run keeps a good start, and the hot one escapes a bad start.
-    runs = [anneal(*graph, links.sign, start, heat, rng) for heat in (0.4, hot)]
-    camps = _best(links, *runs)
+def bound_frustration(links: Links, *, refine: bool, rng: np.random.Generator) -> Frustration:
+    """Bound the index; see ``balance.frustration_index``."""
+    n_links, numbers = len(links.sign), links.numbers
+    graph = numbers.indptr.astype(np.uint32), numbers.indices.astype(np.uint32)
+    camps = _annealed(links, graph, rng)
     broken = links.broken_by(camps)
-    lower = pack_cycles(*graph, links.first, links.second, broken)
+    room = np.array([broken, broken]), np.zeros((4, links.n_nodes), np.int64)
+    lower = pack_cycles(*graph, numbers.data, links.first, links.second, *room)
 
     if refine and lower < broken.sum() and n_links <= MAX_LINKS_LINEAR:
         lower, camps, cycles = _linear_bound(links, lower, camps)
@@ -112,23 +122,41 @@ def bound_frustration(
     return Frustration(int(lower), int(links.broken_by(camps).sum()), camps)
 
 
-def _best(links: _Links, *splits: NDArray[np.int64]) -> NDArray[np.int64]:
+def _annealed(
+    links: Links, graph: tuple[NDArray, NDArray], rng: np.random.Generator
+) -> NDArray[np.int64]:
+    """The better split of two runs. The cool one keeps a good start; the hot escapes a bad one."""
+    start = _camps_along_tree(links, (links.sign < 0).astype(float))
+    signs, runs = links.matrix(links.sign), []
+    draws = rng.random(2 * _SWEEPS * links.n_nodes)
+    for heat in (0.4, np.sqrt(2 * len(links.sign) / links.n_nodes)):
+        temperatures = heat * (1 - np.arange(_SWEEPS)[:, None] / _SWEEPS)
+        costs = np.arange(int(np.ceil(_HOPELESS * heat)))
+        chances = np.exp(-costs / temperatures) * (costs < _HOPELESS * temperatures)
+        state = np.array([start, start, signs @ start], np.int64)
+        draws = draws[anneal(*graph, signs.data, chances, draws, state) :]
+        runs.append(state[1])
+    return _best(links, *runs)
+
+
+def _best(links: Links, *splits: NDArray[np.int64]) -> NDArray[np.int64]:
     return min(splits, key=lambda camps: links.broken_by(camps).sum())
 
 
-def _camps_along_tree(links: _Links, doubt: NDArray) -> NDArray[np.int64]:
+def _camps_along_tree(links: Links, doubt: NDArray) -> NDArray[np.int64]:
     """Return the split that breaks no link of the spanning forest with the least doubt."""
     cheapest_first = np.argsort(doubt, kind="stable")
     rank = np.argsort(cheapest_first) + 1.0
     forest = csgraph.minimum_spanning_tree(links.matrix(rank))
     kept = cheapest_first[forest.data.astype(int) - 1]
-    tree = _Links(links.n_nodes, links.first[kept], links.second[kept], links.sign[kept])
-    _, label = csgraph.connected_components(tree.double_cover(np.ones(len(kept))), directed=False)
+    _, label = csgraph.connected_components(
+        links.double_cover(np.ones(len(kept)), kept), directed=False
+    )
     return np.where(label[: links.n_nodes] < label[links.n_nodes :], 1, -1)
 
 
 def _linear_bound(
-    links: _Links, lower: int, camps: NDArray[np.int64]
+    links: Links, lower: int, camps: NDArray[np.int64]
 ) -> tuple[int, NDArray[np.int64], sparse.csr_array]:
     """Remove fractions of links so that each negative cycle loses one in all, as few as can be."""
     n_links = len(links.sign)
@@ -146,7 +174,7 @@ def _linear_bound(
     return lower, camps, cycles
 
 
-def _spared_cycles(links: _Links, removed: NDArray) -> sparse.csr_array:
+def _spared_cycles(links: Links, removed: NDArray) -> sparse.csr_array:
     """Return negative cycles that lose less than one link, as a cycles x links table of counts."""
     n = links.n_nodes
     # Every negative cycle passes through the first end of some negative link.
@@ -173,7 +201,7 @@ def _spared_cycles(links: _Links, removed: NDArray) -> sparse.csr_array:
 
 
 def _integer_bound(
-    links: _Links, lower: int, camps: NDArray[np.int64], cycles: sparse.csr_array
+    links: Links, lower: int, camps: NDArray[np.int64], cycles: sparse.csr_array
 ) -> tuple[int, NDArray[np.int64]]:
     """Branch and bound, with a 0/1 camp for each node and a 'broken' variable for each link."""
     n, n_links = links.n_nodes, len(links.sign)

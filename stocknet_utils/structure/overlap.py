@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import Data, expect
 from stocknet_utils.common.results import Result, counts_table
 from stocknet_utils.networks.filtered import mst_edges
@@ -63,7 +64,7 @@ def mst_overlap(network: Network, corr: Data, *, absolute: bool = False) -> Over
     """
     network = as_signed(network)
     tree = _tree(in_order(corr, network.tickers), absolute)
-    return Overlap(int(_held(network, tree).sum()), len(tree))
+    return Overlap(int(holds(network, tree).sum()), len(tree))
 
 
 def tree_table(
@@ -88,7 +89,7 @@ def tree_table(
             "stock_1": network.tickers[first],
             "stock_2": network.tickers[second],
             "correlation": matrix[first, second],
-            "shared": _held(network, tree),
+            "shared": holds(network, tree),
             "closest": (partner[first] == second) | (partner[second] == first),
         }
     )
@@ -119,15 +120,18 @@ def overlap_sweep(
     trees = [_tree(matrix, absolute) for absolute in (False, True)]
     grid = pd.Index(rising_penalties(path, penalties), name="penalty")
     rows = [
-        (*(_held(network, tree).sum() for tree in trees), network.signs.nnz / len(matrix))
+        (*(holds(network, tree).sum() for tree in trees), network.signs.nnz / len(matrix))
         for network in map(path.network, grid)
     ]
     return pd.DataFrame(rows, grid, ["shared", "shared_absolute", "chance"])
 
 
 def _tree(matrix: NDArray, absolute: bool) -> NDArray:
+    if not np.isfinite(matrix).all():
+        raise InputError("A spanning tree needs correlations with no missing value.")
     return mst_edges(np.abs(matrix) if absolute else matrix)
 
 
-def _held(network: SignedNetwork, tree: NDArray) -> NDArray:
+def holds(network: SignedNetwork, tree: NDArray) -> NDArray:
+    """For each pair of positions, whether the network links it."""
     return network.signs[tree[:, 0], tree[:, 1]] != 0

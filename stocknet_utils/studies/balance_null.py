@@ -4,18 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from stocknet_utils.common.inputs import checked_count
 from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.common.results import Result
-from stocknet_utils.structure.balance import (
-    frustration_index,
-    shuffle_signs,
-    walk_balance,
-)
-from stocknet_utils.structure.cliques import count_triangles
-from stocknet_utils.structure.frustration import Frustration, bound_frustration
+from stocknet_utils.common.threads import one_thread
+from stocknet_utils.structure.balance import frustration_index, log_walks, walk_share
+from stocknet_utils.structure.cliques import triangles_of
+from stocknet_utils.structure.frustration import Frustration, Links, bound_frustration
 from stocknet_utils.structure.signs import Signs, sign_matrix
 from stocknet_utils.studies.nulls import p_value
 
@@ -102,23 +98,24 @@ def balance_test(signs: Signs, *, draws: int = 200, seed: int = 0, jobs: int = 1
     checked_count("draws", draws, least=2)
     matrix = sign_matrix(signs)
     frustration = frustration_index(matrix, seed=seed)
-    shuffles = map_seeded(_one_shuffle, matrix, draws, seed=seed, jobs=jobs, label="Shuffled signs")
-    return BalanceTest(
-        pd.Series(_measures(matrix, frustration)),
-        pd.DataFrame(shuffles).rename_axis("draw"),
-        frustration,
-    )
+    with one_thread():
+        shared = Links.of(matrix), log_walks(abs(matrix))
+        observed = _measures(*shared, frustration)
+    shuffles = map_seeded(_one_shuffle, shared, draws, seed=seed, jobs=jobs, label="Shuffled signs")
+    return BalanceTest(pd.Series(observed), pd.DataFrame(shuffles).rename_axis("draw"), frustration)
 
 
-def _measures(signs: sparse.csr_array, frustration: Frustration) -> dict[str, float]:
+def _measures(links: Links, unsigned_walks: float, frustration: Frustration) -> dict[str, float]:
+    signs = links.matrix(links.sign)
     return {
-        "triangles": count_triangles(signs).balanced_share,
-        "walks": walk_balance(signs),
+        "triangles": triangles_of(signs).balanced_share,
+        "walks": walk_share(signs, unsigned_walks),
         "frustration_lower": frustration.lower,
         "frustration_upper": frustration.upper,
     }
 
 
-def _one_shuffle(signs: sparse.csr_array, _: int, rng: np.random.Generator) -> dict[str, float]:
-    shuffled = shuffle_signs(signs, rng)
-    return _measures(shuffled, bound_frustration(shuffled, refine=False, rng=rng))
+def _one_shuffle(shared: tuple[Links, float], _: int, rng: np.random.Generator) -> dict[str, float]:
+    links, unsigned_walks = shared
+    shuffled = links.shuffled(rng)
+    return _measures(shuffled, unsigned_walks, bound_frustration(shuffled, refine=False, rng=rng))

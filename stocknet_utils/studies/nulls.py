@@ -24,12 +24,14 @@ from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.common.results import Result
 from stocknet_utils.common.wording import counted
 from stocknet_utils.data.market import log_returns
+from stocknet_utils.networks.filtered import mst_edges
 from stocknet_utils.networks.lasso import Scaling, network_and_correlations
 from stocknet_utils.networks.signed import SignedNetwork
 from stocknet_utils.structure.cliques import count_triangles
 from stocknet_utils.structure.consistency import sign_consistency
 from stocknet_utils.structure.groups import purity_of
-from stocknet_utils.structure.overlap import mst_overlap
+from stocknet_utils.structure.links import negative_share
+from stocknet_utils.structure.overlap import holds
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -205,11 +207,12 @@ def network_statistics(
     1.0
     """
     network, corr = network_and_correlations(data, links, scaling)
+    n_stocks = len(corr)
     values = [
-        np.count_nonzero(corr < 0) / (corr.size - len(corr)),
-        np.mean(network.matrix.data < 0) if network.n_links else np.nan,
-        sign_consistency(network, corr).consistent_share,
-        mst_overlap(network, corr).share,
+        np.count_nonzero(corr < 0) / (n_stocks * (n_stocks - 1)),
+        negative_share(network),
+        sign_consistency(network, corr[:, :n_stocks]).consistent_share,
+        holds(network, mst_edges(corr)).mean(),
         informative_balance(network),
     ]
     if sectors is not None:
@@ -269,7 +272,7 @@ def null_test(
     sectors = as_sectors(sectors, prices.columns)
     if not scalings or not set(scalings) <= set(SCALINGS):
         raise InputError(f"scalings takes the series 'levels' and 'returns', not {list(scalings)}.")
-    if sectors is not None:
+    if sectors is not None:  # once, which spares every draw the search for each ticker
         sectors = sectors.reindex(prices.columns)
     measures: dict[str, Measure] = {
         series: partial(network_statistics, links=links, scaling=scaling, sectors=sectors)

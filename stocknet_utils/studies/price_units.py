@@ -42,11 +42,6 @@ class PretendSplit(Result):
         """The same as ``changes``."""
         return self.changes
 
-    @property
-    def rank_correlations(self) -> pd.Series:
-        """By scaling, Spearman's correlation of incoming links with the price's deviation."""
-        return self.stocks.corr(method="spearman")["deviation"].drop("deviation")
-
 
 def pretend_split(
     prices: Data,

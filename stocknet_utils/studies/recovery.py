@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 from typing import SupportsFloat
 
 import networkx as nx
@@ -17,7 +16,14 @@ from stocknet_utils.common.results import Result
 from stocknet_utils.data.market import log_returns
 from stocknet_utils.data.simulated import simulate_market
 from stocknet_utils.networks.correlations import correlation
-from stocknet_utils.networks.filtered import knn_graph, mst, threshold_graph, tmfg
+from stocknet_utils.networks.filtered import (
+    graph_of,
+    knn_graph,
+    mst,
+    ranked_pairs,
+    threshold_graph,
+    tmfg,
+)
 from stocknet_utils.networks.lasso import lasso_network, lasso_path
 from stocknet_utils.networks.planar import pmfg
 from stocknet_utils.networks.signed import SignedNetwork, as_signed
@@ -142,7 +148,7 @@ def recovery_study(
         raise InputError(f"Choose networks from {list(NETWORKS)}, not {networks!r}.")
     if repeats < 1 or not len(days):
         raise InputError("A recovery study needs at least one repeat and one number of days.")
-    tasks = [length for length, _ in product(days, range(repeats))]
+    tasks = [length for length in days for _ in range(repeats)]
     shared = n_stocks, factors, np.atleast_1d(penalties), tuple(networks)
     markets = map_seeded(_one_market, shared, tasks, seed=seed, jobs=jobs, label="Recovery")
     by_penalty, by_network, truths = zip(*markets, strict=True)
@@ -180,10 +186,8 @@ def _share(part: SupportsFloat, whole: SupportsFloat) -> float:
 
 
 def _strongest_by_size(table: pd.DataFrame, links: int) -> nx.Graph:
-    graph = threshold_graph(table.abs(), links=links)
-    for one, other, link in graph.edges(data=True):
-        link["weight"] = table.at[one, other]
-    return graph
+    matrix = table.to_numpy()
+    return graph_of(ranked_pairs(np.abs(matrix), links), matrix, table.columns)
 
 
 def _one_market(
@@ -194,7 +198,7 @@ def _one_market(
     returns, truth = log_returns(market.prices), _true_signs(market.precision)
     corr, size = correlation(returns), int(np.count_nonzero(truth))
     build = {
-        "LASSO": lambda: lasso_network(returns, pairs=size).to_undirected(),
+        "LASSO": lambda: lasso_network(returns, pairs=size, threads=1),
         "Graphical lasso": lambda: _strongest_by_size(similarity(returns, "partial"), size),
         "Threshold on |ρ|": lambda: _strongest_by_size(corr, size),
         "Threshold": lambda: threshold_graph(corr, links=size),

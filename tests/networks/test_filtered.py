@@ -10,7 +10,6 @@ from stocknet_utils.common.errors import InputError
 from stocknet_utils.networks.filtered import (
     knn_graph,
     mst,
-    mst_edges,
     ranked_pairs,
     threshold_graph,
     tmfg,
@@ -52,11 +51,6 @@ def test_mst_keeps_a_pair_at_distance_zero():
     tree = mst(returns.corr())
     assert nx.is_tree(tree)
     assert tree.edges[2, 6]["distance"] == pytest.approx(0, abs=1e-7)
-
-
-def test_mst_edges_refuses_missing_values():
-    with pytest.raises(InputError, match="missing"):
-        mst_edges(np.array([[1, np.nan], [np.nan, 1]]))
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sklearn.linear_model import Lasso
 
 import stocknet_utils as sn
-from stocknet_utils.networks import paths
+from stocknet_utils.networks import _homotopy, paths
 
 
 def market(n_days, n_stocks, seed=0):
@@ -63,6 +63,13 @@ def test_every_penalty_is_optimal(kind, n_days, n_stocks, scaling, seed):
         assert violation(data, path.network(penalty), scaling) < 1e-9
 
 
+def test_optimal_where_the_active_rows_outgrow_the_cache():
+    data = market(120, 490)
+    path = sn.lasso_path(data, [1e-3])
+    assert path.network(1e-3).summary["incoming"].min() * 490 > _homotopy._CACHED
+    assert max(violation(data, path.network(each)) for each in (1e-3, 0.01, 0.1)) < 1e-12
+
+
 @pytest.fixture
 def shortlists(monkeypatch):
     """Small markets take the route of large ones, and may not fall back on whole paths."""
@@ -78,6 +85,12 @@ def test_shortlists_are_optimal_among_all_stocks(shortlists, kind, scaling):
         network = sn.lasso_network(data, penalty, scaling=scaling, threads=2)
         assert violation(data, network, scaling) < 1e-9
         assert network.matrix.data.all() and network.matrix.has_canonical_format
+
+
+@pytest.mark.parametrize("seed", [3, 6])
+def test_copies_do_not_swap_places_for_ever(shortlists, seed):
+    data = awkward("copies", 40, 150, seed)
+    assert violation(data, sn.lasso_network(data, 1e-5, scaling="paper"), "paper") < 1e-9
 
 
 def test_shortlists_find_a_link_too_weak_for_single_precision(shortlists):
@@ -131,8 +144,9 @@ def test_penalty_zero_is_least_squares():
 
 
 def test_more_stocks_than_days():
-    data = market(15, 60)
-    assert violation(data, sn.lasso_network(data, 1e-15)) < 1e-9
+    for seed in range(10):
+        data = market(15, 60, seed)
+        assert violation(data, sn.lasso_network(data, 1e-15)) < 1e-9
     with pytest.raises(sn.InputError, match="more days"):
         sn.lasso_network(data, 0)
 

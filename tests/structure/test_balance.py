@@ -8,10 +8,10 @@ from stocknet_utils.common.errors import InputError
 from stocknet_utils.structure import frustration
 from stocknet_utils.structure.balance import (
     frustration_index,
-    shuffle_signs,
     triangle_balance,
     walk_balance,
 )
+from stocknet_utils.structure.signs import sign_matrix
 
 
 def random_signs(seed, sizes=(3, 13)):
@@ -105,7 +105,8 @@ def test_network_without_links():
 
 def test_shuffle_keeps_links_and_numbers_of_signs():
     signs = random_signs(1, sizes=(12, 13))
-    shuffled = shuffle_signs(signs, np.random.default_rng(0)).toarray()
+    links = frustration.Links.of(sign_matrix(signs)).shuffled(np.random.default_rng(0))
+    shuffled = links.matrix(links.sign).toarray()
     assert (np.abs(shuffled) == np.abs(signs)).all()
     assert (shuffled == shuffled.T).all()
     assert shuffled.sum() == signs.sum()

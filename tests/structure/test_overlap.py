@@ -33,3 +33,10 @@ def test_arrows_that_cancel_are_no_shared_link():
     table.index = table["stock_1"] + table["stock_2"]
     assert table["shared"].to_dict() == {"AB": True, "BC": True, "AE": False, "DE": True}
     assert table.index[~table["closest"]].tolist() == ["DE"]
+
+
+def test_a_missing_correlation_is_refused():
+    corr = toy_correlations()
+    corr.loc["A", "D"] = corr.loc["D", "A"] = np.nan
+    with pytest.raises(sn.InputError, match="missing"):
+        mst_overlap(toy_network(), corr)

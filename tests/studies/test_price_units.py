@@ -15,7 +15,8 @@ def test_split_rewires_only_the_papers_scaling():
     assert paper["incoming"].iloc[0] == split.stocks["paper"].max() == paper["lost"].iloc[2]
     assert paper["incoming"].iloc[0] > paper["incoming"].iloc[1] >= paper["incoming"].iloc[2] == 0
     assert paper["outgoing"].nunique() == 1
-    assert split.rank_correlations["paper"] > 0.7 > split.rank_correlations["standard"]
+    with_deviation = split.stocks.corr(method="spearman")["deviation"]
+    assert with_deviation["paper"] > 0.7 > with_deviation["standard"]
 
 
 def test_split_acts_as_a_larger_penalty_on_that_stock():
