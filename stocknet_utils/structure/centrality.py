@@ -124,7 +124,7 @@ def centralities(graph: Network, measures: Sequence[str] = tuple(USES)[:4]) -> p
     parts = [_by_links(as_undirected(graph))] if _LINKS_ONLY in uses.values() else []
     if set(uses.values()) != {_LINKS_ONLY}:
         network = as_signed(graph)
-        weights = ((network.matrix + network.matrix.T) / 2).multiply(abs(network.signs))
+        weights = network.pair_weights
         sums = {"strength": abs(weights).sum(axis=1), "signed_strength": weights.sum(axis=1)}
         parts.append(network.summary.assign(**sums))
     table = pd.concat(parts, axis=1)[measures]

@@ -135,9 +135,10 @@ def in_order(corr: Data, tickers: pd.Index) -> NDArray:
 
 
 def _pairs(network: SignedNetwork, corr: NDArray) -> tuple[NDArray, ...]:
-    sums = (network.matrix + network.matrix.T).tocoo()
-    upper = sums.row < sums.col
-    first, second, means = sums.row[upper], sums.col[upper], sums.data[upper] / 2
+    sums = network.matrix + network.matrix.T
+    rows = np.arange(len(corr)).repeat(np.diff(sums.indptr))
+    upper = rows < sums.indices
+    first, second, means = rows[upper], sums.indices[upper], sums.data[upper] / 2
     correlations = corr[first, second]
     if np.isnan(correlations).any():
         k = np.isnan(correlations).argmax()

@@ -134,4 +134,6 @@ def _tree(matrix: NDArray, absolute: bool) -> NDArray:
 
 def holds(network: SignedNetwork, tree: NDArray) -> NDArray:
     """For each pair of positions, whether the network links it."""
-    return network.signs[tree[:, 0], tree[:, 1]] != 0
+    n_stocks, signs = len(network.tickers), network.signs
+    linked = np.arange(n_stocks).repeat(np.diff(signs.indptr)) * n_stocks + signs.indices
+    return np.isin(tree @ [n_stocks, 1], linked, assume_unique=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.linalg.blas import dsyrk
 
 from stocknet_utils.common.blocks import block_of_a_half, block_subsample
 from stocknet_utils.common.inputs import (
@@ -227,9 +228,13 @@ def _free_rows(shocks: Shocks) -> NDArray:
     return rows / np.sqrt(np.mean(rows**2, axis=0))
 
 
+def _unit(rows: NDArray) -> NDArray:
+    return rows / np.sqrt(np.einsum("ti,ti->i", rows, rows))
+
+
 def _correlations(rows: NDArray) -> NDArray:
     """About a mean of zero, and with a zero diagonal."""
-    unit = rows / np.linalg.norm(rows, axis=0)
+    unit = _unit(rows)
     matrix = unit.T @ unit
     np.fill_diagonal(matrix, 0)
     return matrix
@@ -241,10 +246,12 @@ def _distances(first: NDArray, second: NDArray, pairs: SectorPairs) -> NDArray:
     if (len(pairs.names) + 1) * n_rows**2 < 2 * n_stocks**2:
         whole, sums = _squared_changes_by_days(first, second, pairs)
     else:
-        squares = _correlations(first)
-        squares -= _correlations(second)
-        squares *= squares
-        whole, sums = squares.sum(), pairs.sums(squares)
+        # One triangle of the change, in one table: BLAS subtracts as it multiplies.
+        change = dsyrk(-1.0, _unit(second).T, beta=1.0, c=dsyrk(1.0, _unit(first).T), overwrite_c=1)
+        np.fill_diagonal(change, 0)
+        change *= change
+        half = pairs.members.T @ change @ pairs.members
+        whole, sums = 2 * change.sum(), pairs.of_table(half + half.T)
     return np.sqrt(np.r_[whole / (n_stocks**2 - n_stocks), sums / pairs.n_pairs].clip(0))
 
 
@@ -252,7 +259,7 @@ def _squared_changes_by_days(
     first: NDArray, second: NDArray, pairs: SectorPairs
 ) -> tuple[float, NDArray]:
     """The same sums from a table of days by days for each sector: less, in a large market."""
-    unit = np.vstack([rows / np.linalg.norm(rows, axis=0) for rows in (first, second)])
+    unit = np.vstack([_unit(first), _unit(second)])
     groups = np.c_[pairs.members, ~pairs.members.any(axis=1)].T.astype(bool)
     tables = np.array([(days @ days.T).ravel() for days in (unit[:, group] for group in groups)])
     period = np.repeat([1.0, -1.0], [len(first), len(second)])

@@ -1,7 +1,5 @@
 """Whether the LASSO's arrows point the way that influence runs, in models where it is known."""
 
-from itertools import product
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -127,7 +125,7 @@ def direction_study(
     ['leaders', 'baskets', 'chains', 'random']
     """
     checked_count("repeats", repeats)
-    tasks = [shape for shape, _ in product(SHAPES, range(repeats))]
+    tasks = [shape for shape in SHAPES for _ in range(repeats)]
     shared = n_stocks, n_days, scaling
     rows = map_seeded(_one_market, shared, tasks, seed=seed, jobs=jobs, label="Directions")
     table = pd.DataFrame(rows, pd.Index(tasks, name="shape")).groupby("shape", sort=False).sum()

@@ -81,26 +81,32 @@ class NullTest(Result):
         which the statistic exists, and a ``verdict`` at the 5% level: the observed value lies
         "above", "below" or "within" the null's, or is "undefined".
         """
-        rows = {}
+        rows, values = {}, self.draws[self.observed.columns].to_numpy(float)
+        kinds, nulls = (self.draws.index.get_level_values(name) for name in ("series", "null"))
         for series, observed in self.observed.iterrows():
-            by_null = self.draws.xs(series).groupby("null", sort=False)
-            for statistic, value in observed.items():
-                for null, values in by_null[statistic]:
-                    rows[series, statistic, null] = {
-                        "observed": value,
-                        "median": values.quantile(0.5),
-                        "low": values.quantile(0.025),
-                        "high": values.quantile(0.975),
-                        "p_value": p_value(value, values),
-                        "draws": values.count(),
-                    }
-        table = pd.DataFrame.from_dict(rows, orient="index")
-        table["verdict"] = np.select(
-            [table["p_value"].isna(), table["p_value"] > 0.05, table["observed"] > table["median"]],
-            ["undefined", "within", "above"],
-            "below",
-        )
-        return table.rename_axis(["series", "statistic", "null"])
+            mine = kinds == series
+            by_null = {null: values[mine & (nulls == null)] for null in nulls[mine].unique()}
+            for column, (statistic, value) in enumerate(observed.items()):
+                for null, draws in by_null.items():
+                    rows[series, statistic, null] = _standing(value, draws[:, column])
+        index = pd.MultiIndex.from_tuples(rows, names=["series", "statistic", "null"])
+        return pd.DataFrame(rows.values(), index)
+
+
+def _standing(observed: float, draws: NDArray) -> dict[str, object]:
+    draws = draws[~np.isnan(draws)]
+    median, low, high = np.quantile(draws if len(draws) else [np.nan], [0.5, 0.025, 0.975])
+    chance = p_value(observed, draws)
+    side = "within" if chance > 0.05 else "above" if observed > median else "below"
+    return {
+        "observed": observed,
+        "median": median,
+        "low": low,
+        "high": high,
+        "p_value": chance,
+        "draws": len(draws),
+        "verdict": "undefined" if np.isnan(chance) else side,
+    }
 
 
 def p_value(observed: float, draws: ArrayLike, *, side: str = "both") -> float:
@@ -272,8 +278,9 @@ def null_test(
     sectors = as_sectors(sectors, prices.columns)
     if not scalings or not set(scalings) <= set(SCALINGS):
         raise InputError(f"scalings takes the series 'levels' and 'returns', not {list(scalings)}.")
-    if sectors is not None:  # once, which spares every draw the search for each ticker
-        sectors = sectors.reindex(prices.columns)
+    if sectors is not None:  # numbered once, since every draw would take longer over the text
+        codes = pd.factorize(sectors.reindex(prices.columns))[0]
+        sectors = pd.Series(np.where(codes < 0, np.nan, codes), prices.columns)
     measures: dict[str, Measure] = {
         series: partial(network_statistics, links=links, scaling=scaling, sectors=sectors)
         for series, scaling in scalings.items()

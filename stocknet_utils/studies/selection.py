@@ -144,17 +144,8 @@ def select_penalty(
     n_rows, n_stocks = values.shape
     if n_rows < FEWEST_ROWS:
         raise InputError(f"Choosing a penalty needs {FEWEST_ROWS} rows of returns, not {n_rows}.")
-    score = _scorer(
-        method,
-        values,
-        threshold,
-        subsamples,
-        gamma,
-        folds,
-        checked_block(n_rows, block),
-        seed,
-        jobs,
-    )
+    block = checked_block(n_rows, block)
+    score = _scorer(method, values, threshold, subsamples, gamma, folds, block, seed, jobs)
     grid = _first_grid(penalties, n_rows, n_stocks)
     scores = score(grid)
     margin = 1 if method == "stars" else 3  # a minimum next to the end may be only a ripple

@@ -73,7 +73,7 @@ def test_frustration_equals_the_best_of_all_splits(seed):
 
 @pytest.mark.parametrize("seed", range(15))
 def test_frustration_is_exact_even_when_annealing_fails(seed, monkeypatch):
-    monkeypatch.setattr(frustration, "anneal", lambda *args: np.ones_like(args[4]))
+    monkeypatch.setattr(frustration, "_annealed", lambda links, *_: np.ones(links.n_nodes, int))
     signs = random_signs(seed, sizes=(3, 10))
     result = frustration_index(signs)
     assert result.lower == result.upper == least_broken(signs)

@@ -12,7 +12,14 @@ from stocknet_utils.data.market import log_returns
 from stocknet_utils.data.simulated import simulate_market
 from stocknet_utils.networks.lasso import lasso_network
 from stocknet_utils.networks.transforms import remove_market
-from stocknet_utils.studies.nulls import NULLS, network_statistics, null_prices, null_test, p_value
+from stocknet_utils.studies.nulls import (
+    NULLS,
+    _NullMarket,
+    network_statistics,
+    null_prices,
+    null_test,
+    p_value,
+)
 
 
 @pytest.fixture(scope="module")
@@ -66,11 +73,13 @@ def test_market_null_is_calibrated_for_the_share_of_negative_correlations(kind, 
     """Shuffled residuals lose the shared volatility, and then the data outrank most draws."""
 
     def negative(prices):
-        return (np.corrcoef(np.diff(np.log(prices.to_numpy()), axis=0).T) < 0).mean()
+        return (np.corrcoef(np.diff(np.log(prices), axis=0).T) < 0).mean()
 
     def trial(prices, seed):
-        draws = [negative(null_prices(prices, "market", seed=seed + 100 * k)) for k in range(9)]
-        return [stats.percentileofscore(draws, negative(prices), "mean") / 100]
+        nulls = _NullMarket.of(prices)
+        generators = (np.random.default_rng(seed + 100 * k) for k in range(9))
+        draws = [negative(nulls.draw("market", rng)["levels"]) for rng in generators]
+        return [stats.percentileofscore(draws, negative(prices.to_numpy()), "mean") / 100]
 
     found = trials.p_values(trial, kind, 60, n_stocks=n_stocks, n_days=n_days)
     assert found[0].mean() == pytest.approx(0.5, abs=3.3 * np.sqrt(0.1 / 60))
