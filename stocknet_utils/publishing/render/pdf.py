@@ -18,6 +18,7 @@ from stocknet_utils.publishing.sources import Sources
 WITH_SOLUTIONS, WITHOUT_SOLUTIONS = "book.pdf", "book-without-solutions.pdf"
 _PAGINATE = Path(__file__).with_name("templates") / "paginate.js"
 _BROWSERS = (
+    "chromium-headless-shell",  # it opens a page in under half the time
     *("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"),
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
