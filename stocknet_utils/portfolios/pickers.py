@@ -54,6 +54,8 @@ class _Picker(SelectorMixin, BaseEstimator):
         """Choose, and give the simple returns of the stocks that were kept."""
         table = as_simple_returns(X)
         self._fit(table)
+        if table is X:  # scikit-learn labels the result itself, and need not check the names again
+            return table.to_numpy()[:, self.to_keep_]
         return super().transform(table)
 
     def _fit(self, table: pd.DataFrame) -> Self:

@@ -55,6 +55,15 @@ def test_a_picker_is_a_step_in_skfolios_walk_forward(picker):
     assert list(result[1].assets) == list(picker.fit(returns[100:200]).get_feature_names_out())
 
 
+@pytest.mark.parametrize("output", ["default", "pandas"])
+def test_choosing_and_cutting_at_once_is_the_same_as_in_turn(output):
+    returns = core_and_fringe()[100:300]
+    picker = SelectByCentrality(holdings=5).set_output(transform=output)
+    at_once, in_turn = picker.fit_transform(returns), picker.fit(returns).transform(returns)
+    assert type(at_once) is type(in_turn)
+    pd.testing.assert_frame_equal(pd.DataFrame(at_once), pd.DataFrame(in_turn))
+
+
 def test_bad_input_is_named():
     with pytest.raises(InputError, match="mst, pmfg, lasso"):
         SelectByCentrality("tree").fit(core_and_fringe())
