@@ -53,10 +53,9 @@ class _Picker(SelectorMixin, BaseEstimator):
     def fit_transform(self, X: Data, y: Any = None) -> Any:
         """Choose, and give the simple returns of the stocks that were kept."""
         table = as_simple_returns(X)
-        self._fit(table)
-        if table is X:  # scikit-learn labels the result itself, and need not check the names again
-            return table.to_numpy()[:, self.to_keep_]
-        return super().transform(table)
+        kept = table.to_numpy()[:, self._fit(table).to_keep_]
+        # scikit-learn labels the result like X itself, so the tickers need no second check.
+        return kept if table is X else super().transform(table)
 
     def _fit(self, table: pd.DataFrame) -> Self:
         validate_data(self, table, skip_check_array=True)  # its check goes column by column

@@ -48,7 +48,7 @@ def degree(graph: nx.Graph) -> pd.Series:
     return pd.Series(np.diff(link_matrix(graph).indptr), list(graph), dtype=int, name="degree")
 
 
-def eigenvector_centrality(graph: nx.Graph) -> pd.Series:
+def _eigenvector_centrality(links: sparse.csr_array) -> np.ndarray:
     """A score that is high for stocks linked to stocks with high scores; the highest is 1.
 
     The usual definition has no single answer on a disconnected graph. Here each connected part
@@ -57,13 +57,9 @@ def eigenvector_centrality(graph: nx.Graph) -> pd.Series:
 
     Examples
     --------
-    >>> eigenvector_centrality(nx.Graph(["AB", "BC", "CA", "DE"])).tolist()
+    >>> _eigenvector_centrality(link_matrix(nx.Graph(["AB", "BC", "CA", "DE"]))).tolist()
     [1.0, 1.0, 1.0, 0.5, 0.5]
     """
-    return pd.Series(_leading_vectors(link_matrix(graph)), list(graph), name="eigenvector")
-
-
-def _leading_vectors(links: sparse.csr_array) -> np.ndarray:
     _, part = connected_components(links, directed=False)
     scores = np.zeros(len(part))
     for label in np.flatnonzero(np.bincount(part) > 1):
@@ -145,7 +141,7 @@ def _by_links(graph: Network) -> pd.DataFrame:
             "degree": np.diff(starts).astype(int),
             "betweenness": (between / max((n - 1) * (n - 2), 1)).round(_DIGITS),
             "closeness": closeness,
-            "eigenvector": _leading_vectors(links),
+            "eigenvector": _eigenvector_centrality(links),
         },
         index=tickers,
     )

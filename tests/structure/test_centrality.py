@@ -7,9 +7,12 @@ from stocknet_utils.structure.centrality import (
     centralities,
     centrality_score,
     degree,
-    eigenvector_centrality,
     hub_share,
 )
+
+
+def eigenvector_centrality(graph):
+    return centralities(graph)["eigenvector"]
 
 
 @pytest.mark.parametrize("links", [0, 15, 40, 120])
