@@ -5,8 +5,8 @@ short as ours: it calls BLAS for every sum, and searches a table for every negat
 """
 
 import numpy as np
-from numba import njit
 
+from stocknet_utils.common.compiled import kernel
 from stocknet_utils.embedding._skipgram import (
     NEGATIVES,
     NOISE_EXPONENT,
@@ -46,7 +46,7 @@ def train_cbow(
     return inputs, outputs
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, _nrt=True)  # arrays made inside overlap with none, so loops run faster
 def _descend(
     inputs: np.ndarray,
     outputs: np.ndarray,

@@ -1,8 +1,8 @@
 """K-means for many small problems, where scikit-learn's set-up outweighs the clustering."""
 
 import numpy as np
-from numba import njit
 
+from stocknet_utils.common.compiled import kernel
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import checked_count
 
@@ -57,7 +57,7 @@ class KMeans:
         return min(runs, key=lambda run: run[0])[1]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _spread_centres(
     chosen: np.ndarray, distances: np.ndarray, draws: np.ndarray, work: np.ndarray
 ) -> None:
@@ -91,7 +91,7 @@ def _spread_centres(
             nearest[i] = other if other < nearest[i] else nearest[i]
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True, _nrt=True)  # np.dot counts references
 def _lloyd(
     assigned: np.ndarray,
     lowest: np.ndarray,

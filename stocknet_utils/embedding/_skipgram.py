@@ -15,10 +15,9 @@ from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
-from numba.extending import register_jitable
 from scipy import sparse
 
+from stocknet_utils.common.compiled import kernel, kernel_step
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import checked_count
 from stocknet_utils.common.threads import one_thread
@@ -81,8 +80,8 @@ def pair_counts(
     forward = np.zeros((n_nodes, n_nodes), np.int64 if may_overflow else np.uint32)
     walks = np.ascontiguousarray(walks, np.int32).view(np.uint32)
     key = np.random.default_rng(seed).integers(2**64, dtype=np.uint64)
-    keep = keep_chances(count_visits(walks, int(n_nodes)), thinning)
-    _count_forward(forward, walks, window, keep, key)
+    keep = keep_chances(count_visits(walks, n_nodes), thinning)
+    _count_forward(forward, walks, window, keep, key, np.empty_like(walks[0]))
     counts = np.empty(forward.shape, np.float32)
     for first in range(0, n_nodes, _TILE):  # a band of columns stays in the processor's cache
         band = slice(first, first + _TILE)
@@ -90,15 +89,17 @@ def pair_counts(
     return counts
 
 
-@njit(cache=True, nogil=True)
 def count_visits(walks: np.ndarray, n_nodes: int) -> np.ndarray:
     """Like ``np.bincount``, which would copy the walks at twice their size."""
-    visits = np.empty(n_nodes, np.int64)
-    visits[:] = 0
-    for walk in range(len(walks)):
-        for step in range(walks.shape[1]):
-            visits[walks[walk, step]] += 1
+    visits = np.zeros(n_nodes, np.int64)
+    _tally(visits, walks.ravel())
     return visits
+
+
+@kernel()
+def _tally(visits: np.ndarray, nodes: np.ndarray) -> None:
+    for node in nodes:
+        visits[node] += 1
 
 
 def keep_chances(visits: np.ndarray, thinning: float) -> np.ndarray:
@@ -191,11 +192,15 @@ def _gradient(gradient: np.ndarray, vectors: np.ndarray, loss: _Loss, stripe: in
     )
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel()
 def _count_forward(
-    forward: np.ndarray, walks: np.ndarray, window: int, keep: np.ndarray, key: np.uint64
+    forward: np.ndarray,
+    walks: np.ndarray,
+    window: int,
+    keep: np.ndarray,
+    key: np.uint64,
+    kept: np.ndarray,
 ) -> None:
-    kept = np.empty(walks.shape[1], np.uint32)
     for walk in range(len(walks)):
         length = 0
         for step in range(walks.shape[1]):
@@ -208,7 +213,7 @@ def _count_forward(
                 forward[kept[step], kept[np.uint64(step + gap)]] += window + 1 - gap
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _deal(
     rest: np.ndarray, pairs: np.ndarray, counts: np.ndarray, order: np.ndarray, cut: np.ndarray
 ) -> int:
@@ -229,7 +234,7 @@ def _deal(
     return found
 
 
-@register_jitable(fastmath=True, error_model="numpy")
+@kernel_step(fastmath=True)
 def slope(product: np.float32, positive: np.float32, negative: np.float32) -> np.float32:
     """Differentiate one pair's loss. exp is a cubic to the 32nd power, which vectorises."""
     one, limit = np.float32(1), np.float32(20)
@@ -241,7 +246,7 @@ def slope(product: np.float32, positive: np.float32, negative: np.float32) -> np
     return (positive + negative) / (one + power) - positive
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True)
 def _tile_slopes(
     products: np.ndarray, counts: np.ndarray, draws: np.ndarray, noise: np.ndarray, stripe: int
 ) -> None:
@@ -256,7 +261,7 @@ def _tile_slopes(
                 products[tile, i, j] = scale * size
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True)
 def _add_frequent(
     gradient: np.ndarray,
     vectors: np.ndarray,
@@ -280,7 +285,7 @@ def _add_frequent(
                 gradient[1, j, k] += size * vectors[0, i, k]
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True)
 def _adam(
     vectors: np.ndarray,
     gradient: np.ndarray,

@@ -1,14 +1,14 @@
 """The compiled kernels that sample biased walks."""
 
 import numpy as np
-from numba import njit
-from numba.extending import register_jitable
+
+from stocknet_utils.common.compiled import kernel, kernel_step
 
 # Walkers advance in groups, so that the processor overlaps their memory reads.
 GROUP = 32
 
 
-@register_jitable
+@kernel_step()
 def _hops(starts: np.ndarray, heads: np.ndarray, previous: int, node: int) -> int:
     """Return 0 for a step back, 1 for a neighbour of the previous node, 2 for a step onward."""
     low = starts[previous]
@@ -20,7 +20,7 @@ def _hops(starts: np.ndarray, heads: np.ndarray, previous: int, node: int) -> in
     return (node != previous) * (1 + (heads[np.uint64(low)] != node))
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel()
 def fill_alias_tables(
     tables: np.ndarray,
     states: np.ndarray,
@@ -60,7 +60,7 @@ def fill_alias_tables(
                 slot = donor
 
 
-@register_jitable
+@kernel_step()
 def split_mix(key: np.uint64) -> tuple[np.uint64, int, int]:
     """Advance the SplitMix64 generator; return its state and two 32-bit draws."""
     key += np.uint64(0x9E3779B97F4A7C15)
@@ -70,7 +70,7 @@ def split_mix(key: np.uint64) -> tuple[np.uint64, int, int]:
     return key, np.int64(bits >> np.uint64(32)), np.int64(np.uint32(bits))  # type: ignore[return-value]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def walk(
     walks: np.ndarray,
     tables: np.ndarray,
@@ -111,6 +111,6 @@ def walk(
                 group[walker, step] = states[np.uint64(at[walker]), 2]
 
 
-@register_jitable
+@kernel_step()
 def _link(tables: np.ndarray, slot: int, coin: int) -> int:
     return tables[np.uint64(slot), 1 + (coin >= tables[np.uint64(slot), 0])]

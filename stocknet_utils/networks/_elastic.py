@@ -6,9 +6,9 @@ takes the predictors in a new order: in a fixed one, it crawls when they share a
 """
 
 import numpy as np
-from numba import njit
 from scipy import sparse
 
+from stocknet_utils.common.compiled import kernel
 from stocknet_utils.common.errors import InputError
 
 _TOLERANCE = 1e-10  # of a standardised coefficient
@@ -58,7 +58,7 @@ def _regress(series: np.ndarray, stocks: np.ndarray, penalty: float, ridge: floa
     return coefficients
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@kernel(fastmath=True)
 def _descend(
     series: np.ndarray,
     rows: np.ndarray,

@@ -8,6 +8,7 @@ from scipy import sparse
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import Labels, as_sectors
 from stocknet_utils.networks.signed import Network, SignedNetwork, as_undirected, signed_weight
+from stocknet_utils.structure._louvain import louvain
 from stocknet_utils.structure.centrality import link_matrix
 
 
@@ -120,12 +121,8 @@ def communities(graph: Network, *, resolution: float = 1.0, seed: int = 0) -> pd
     [0, 0, 0, 1, 1, 1]
     """
     graph = _positive_links(graph)
-    # Numbered nodes, because the order of a set of tickers changes with the hash seed.
-    numbered = nx.from_scipy_sparse_array(link_matrix(graph))
-    groups = nx.community.louvain_communities(numbered, resolution=resolution, seed=seed)
-    numbers = np.empty(len(graph), dtype=int)
-    for number, group in enumerate(sorted(groups, key=lambda group: (-len(group), min(group)))):
-        numbers[list(group)] = number
+    groups = pd.factorize(louvain(link_matrix(graph), resolution, seed))[0]
+    numbers = (-np.bincount(groups)).argsort(kind="stable").argsort()[groups]
     return pd.Series(numbers, list(graph), name="community")
 
 

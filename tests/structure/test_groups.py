@@ -63,3 +63,15 @@ def test_communities_do_not_depend_on_the_hash_seed():
         for seed in "12"
     )
     assert first == second
+
+
+@pytest.mark.parametrize("resolution", [0.5, 1, 2])
+def test_communities_are_those_of_networkx(resolution):
+    for seed in range(12):
+        tree, loose = nx.random_labeled_tree(90, seed=seed), nx.gnm_random_graph(80, 150, seed)
+        for graph in (tree, loose, nx.cycle_graph(5 + 7 * seed)):
+            graph = nx.from_numpy_array(nx.to_numpy_array(graph))  # neighbours in order
+            theirs = nx.community.louvain_communities(graph, resolution=resolution, seed=seed)
+            ours = communities(graph, resolution=resolution, seed=seed)
+            expected = sorted(theirs, key=lambda group: (-len(group), min(group)))
+            assert [set(members.index) for _, members in ours.groupby(ours)] == expected
