@@ -1,4 +1,4 @@
-"""From a networkx graph to the checked weights that a walker follows."""
+"""From a network to the checked weights that a walker follows."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from scipy import sparse
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.wording import listed
+from stocknet_utils.embedding.hyperparameters import check_choice
 from stocknet_utils.networks.signed import Network, as_signed
 
 NegativeRule = Literal["raise", "drop", "absolute"]
@@ -32,10 +33,8 @@ def walk_graph(
     """Check a graph and apply the caller's rules for negative weights and isolated nodes."""
     signed = as_signed(graph)
     pairs = signed.pair_weights
-    if negative not in ("raise", "drop", "absolute"):
-        raise InputError(f"negative must be 'raise', 'drop' or 'absolute', not {negative!r}.")
-    if isolated not in ("raise", "drop"):
-        raise InputError(f"isolated must be 'raise' or 'drop', not {isolated!r}.")
+    check_choice("negative", negative, NegativeRule)
+    check_choice("isolated", isolated, IsolatedRule)
     if not pairs.nnz:
         raise InputError("The graph has no link to walk along.")
 

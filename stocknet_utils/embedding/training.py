@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from stocknet_utils.embedding._skipgram import (
     train_on_counts,
 )
 from stocknet_utils.embedding.graphs import IsolatedRule, NegativeRule, WalkGraph, walk_graph
-from stocknet_utils.embedding.hyperparameters import Point, check_settings
+from stocknet_utils.embedding.hyperparameters import Point, check_choice, check_settings
 from stocknet_utils.embedding.vectors import Embedding
 from stocknet_utils.embedding.walks import sample_walks
 from stocknet_utils.networks.signed import Network
@@ -98,7 +98,7 @@ def node2vec(
     >>> print(node2vec(two_groups, dim=4).odd_one_out([0, 1, 2, 9]))
     9
     """
-    _check_choice("vectors", vectors, Kept)
+    check_choice("vectors", vectors, Kept)
     walked = walk_graph(graph, negative=negative, isolated=isolated)
     point = {"walk_length": walk_length, "walks_per_node": walks_per_node, "p": p, "q": q}
     (fit,) = fit_vectors(walked, point | {"window": window}, [dim], architecture, engine, seed)
@@ -114,9 +114,9 @@ def fit_vectors(
     seed: int,
 ) -> list[dict[Kept, pd.DataFrame]]:
     """Both kinds of :func:`node2vec`'s vectors, for each of ``dims``, from one set of walks."""
-    _check_choice("architecture", architecture, Architecture)
+    check_choice("architecture", architecture, Architecture)
     if engine is not None:
-        _check_choice("engine", engine, Engine)
+        check_choice("engine", engine, Engine)
     if (architecture, engine) == ("cbow", "counts"):
         raise InputError("CBOW cannot be fitted from pair counts. Leave the engine out.")
     window, n_nodes = point["window"], len(graph.nodes)
@@ -145,11 +145,6 @@ def fit_vectors(
         return pd.DataFrame(vectors[graph.as_given], graph.nodes[graph.as_given], dtype=float)
 
     return [{"input": labelled(u), "mean": labelled((u + v) / 2)} for u, v in fits]
-
-
-def _check_choice(name: str, value: object, choices: object) -> None:
-    if value not in (allowed := get_args(choices)):
-        raise InputError(f"{name} must be {' or '.join(map(repr, allowed))}, not {value!r}.")
 
 
 @dataclass(frozen=True)

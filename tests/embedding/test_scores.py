@@ -65,6 +65,15 @@ def test_scores_match_by_ticker_and_skip_unlabelled_stocks():
     assert cluster_scores(vectors, labels, n_clusters=[6])["v_measure"].item() < 0.9
 
 
+@pytest.mark.parametrize("score", [cluster_scores, neighbour_precision])
+def test_levels_score_together_as_they_do_alone(score):
+    vectors, labels = noisy_classes([9, 8, 7], 1.0)
+    labels = pd.DataFrame({"a": labels["sector"], "b": np.arange(24) % 4})
+    labels = labels.assign(c=labels["a"].iloc[5:], d=labels["a"].iloc[:-5])
+    alone = pd.concat([score(vectors, labels[[level]].dropna()) for level in labels])
+    pd.testing.assert_frame_equal(score(vectors, labels), alone)
+
+
 def test_neighbour_precision_matches_asking_stock_by_stock():
     vectors, labels = noisy_classes([12, 6, 2, 1], 0.6)
     sector, embedding = labels["sector"], Embedding(vectors)
@@ -81,24 +90,21 @@ def test_analogy_accuracy_estimates_the_mean_over_all_questions():
     peers = {t: sector.index[sector == sector[t]].drop(t) for t in sector.index}
     asked = [t for t in peers if len(peers[t])]
 
-    def right(a, b, c):
-        return embedding.analogy(a, b, c, 1).index[0] in peers[c]
+    def share_right(answer):
+        def right(a, c):
+            return np.mean([answer(a, b, c) in peers[c] for b in peers[a]])
 
-    exact = np.mean(
-        [
-            np.mean(
-                [
-                    np.mean([right(a, b, c) for b in peers[a]])
-                    for a in asked
-                    if sector[a] != sector[c]
-                ]
-            )
-            for c in asked
-        ]
-    )
+        return np.mean(
+            [np.mean([right(a, c) for a in asked if sector[a] != sector[c]]) for c in asked]
+        )
+
+    exact = share_right(lambda a, b, c: embedding.analogy(a, b, c, 1).index[0])
+    ranked = {c: embedding.similar(c).index for c in asked}
+    lazy = share_right(lambda a, b, c: ranked[c].drop([a, b])[0])
     scores = analogy_accuracy(vectors, labels, per_stock=2000).loc["sector"]
     assert 0.2 < exact < 0.9
     assert scores["accuracy"] == pytest.approx(exact, abs=0.01)
+    assert scores["nearest"] == pytest.approx(lazy, abs=0.01)
     assert scores["questions"] == 18_000
 
 

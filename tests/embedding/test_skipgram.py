@@ -37,6 +37,12 @@ def test_counts_are_the_mean_over_every_shrunken_window(window):
     np.testing.assert_allclose(pair_counts(walks, 6, window), expected, rtol=1e-6)
 
 
+def test_a_count_beyond_32_bits_does_not_overflow():
+    gaps = np.arange(1, 3000)
+    expected = 2 * ((3000 - gaps) * (3001 - gaps)).sum() / 3000
+    assert pair_counts(np.zeros((1, 3000), int), 1, 3000).item() == pytest.approx(expected)
+
+
 def test_thinning_keeps_each_node_as_often_as_gensim_does():
     from gensim.models import Word2Vec
 

@@ -48,12 +48,13 @@ def test_every_stock_gets_a_unit_vector_whatever_its_units(returns):
 @pytest.mark.parametrize("negative_links", [False, True])
 def test_links_grow_as_the_squared_lead(n_stocks, n_neighbours, negative_links):
     returns = pd.DataFrame(np.random.default_rng(0).normal(size=(50, n_stocks)))
-    corr, shares = returns.corr(), {}
-    for stock, others in corr.items():
-        size = others.drop(stock).abs() if negative_links else others.drop(stock)
-        lead = (size - size.nlargest(n_neighbours + 1).iloc[-1]).clip(lower=0) ** 2
-        shares[stock] = lead / lead.sum() * (np.sign(others) if negative_links else 1)
-    shares = pd.DataFrame(shares).fillna(0)
+    corr, shares = returns.corr().to_numpy(), np.zeros((n_stocks, n_stocks))
+    for stock in range(n_stocks):
+        others = np.delete(corr[stock], stock)
+        size = abs(others) if negative_links else others
+        lead = (size - np.sort(size)[-n_neighbours - 1]).clip(min=0) ** 2
+        signs = np.sign(others) if negative_links else 1
+        shares[stock] = np.insert(lead / lead.sum() * signs, stock, 0)
     weights = recipe.link_weights(returns, negative_links=negative_links).toarray()
     np.testing.assert_allclose(weights, (shares + shares.T) / 2, atol=1e-12)
 

@@ -9,8 +9,11 @@ import pandas as pd
 import pytest
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.embedding.graphs import walk_graph
+from stocknet_utils.embedding.hyperparameters import PAPER_POINT
 from stocknet_utils.embedding.scores import cluster_scores, shared_neighbours
-from stocknet_utils.embedding.training import node2vec
+from stocknet_utils.embedding.training import fit_vectors, node2vec
+from stocknet_utils.embedding.vectors import Embedding
 
 SMALL = {"walk_length": 20, "walks_per_node": 10, "dim": 8}
 both_engines = pytest.mark.parametrize("engine", ["counts", "gensim"])
@@ -88,13 +91,19 @@ def test_the_engines_agree_as_well_as_two_seeds_do():
     assert (across > 0.8).all()
 
 
-@pytest.mark.parametrize("kept", ["input", "mean"])
-def test_our_cbow_learns_what_gensims_does(kept):
-    tree = nx.random_labeled_tree(40, seed=1)
-    ours, again, theirs = (
-        node2vec(tree, walks_per_node=25, architecture="cbow", vectors=kept, **options)
-        for options in ({}, {"seed": 1}, {"seed": 1, "engine": "gensim"})
+@pytest.fixture(scope="module")
+def cbow_fits():
+    tree, point = (
+        walk_graph(nx.random_labeled_tree(40, seed=1)),
+        PAPER_POINT | {"walks_per_node": 25},
     )
+    runs = (None, 0), (None, 1), ("gensim", 1)
+    return [fit_vectors(tree, point, [16], "cbow", engine, seed)[0] for engine, seed in runs]
+
+
+@pytest.mark.parametrize("kept", ["input", "mean"])
+def test_our_cbow_learns_what_gensims_does(kept, cbow_fits):
+    ours, again, theirs = (Embedding(fit[kept]) for fit in cbow_fits)
     # Lengths depend on the rates, the passes and the negative examples; angles hardly do.
     lengths = [np.linalg.norm(run.vectors, axis=1) for run in (again, theirs)]
     assert abs(lengths[0] / lengths[1] - 1).mean() < 0.045
