@@ -11,5 +11,5 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wra
 
 kernel: Any = partial(njit, cache=True, nogil=True, **_OPTIONS)
 """Compiles a function that Python calls."""
-kernel_step: Any = partial(register_jitable, **_OPTIONS)
+kernel_step: Any = partial(register_jitable, forceinline=True, **_OPTIONS)
 """Compiles a function that only kernels call. It must be called, as ``@kernel_step()``."""

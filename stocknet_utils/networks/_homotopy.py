@@ -20,6 +20,9 @@ from stocknet_utils.common.compiled import kernel, kernel_step
 
 _ANY_ORDER = {"contract", "reassoc", "nsz"}  # of sums, so that they run on vectors
 _kernel, _step = kernel(fastmath=_ANY_ORDER), kernel_step(fastmath=_ANY_ORDER)
+# Numba's types for these two count an argument that no caller gives.
+_on_vectors: Any = intrinsic
+_lowest_bit: Any = trailing_zeros
 
 # These are relative: the kernel sees only correlations.
 # A predictor that gains on the penalty more slowly than this is a copy of the active ones.
@@ -95,7 +98,7 @@ def follow_paths(
     active, rising = whole[0], whole[1]  # the second sorts the first
     signs, beta, direction = real[0], real[1], real[2]
     half_solved = real[3]  # the signs after forward substitution
-    # Each predictor's with the residual, one step ago; NaN for those that cannot enter.
+    # The covariance with the residual lags a step behind, and is NaN for all that cannot enter.
     covariance, slope = real[4], real[5]
     knots = entries = 0
     for done in range(len(floors)):
@@ -120,28 +123,10 @@ def follow_paths(
                 least_gain += _SLOPE_ROUNDING * abs(direction[a])
                 if (beta[a] + step * direction[a]) * signs[a] < 0 and direction[a] * signs[a] < 0:
                     step, leaving = max(-beta[a] / direction[a], 0.0), a
-            longest, entering, sign = step, -1, 0.0
-            if step > penalty - _LEAST_PENALTY:
-                step = penalty - _LEAST_PENALTY
-            together = _ROWS_AT_ONCE if size * n > _CACHED else size + 1
-            for first in range(0, size or 1, together):
-                stop = first + together if first + together < size else size
-                for start in range(0, n, BLOCK):
-                    numbers = first, stop, start, last, step, penalty
-                    reached = _advance(corr, active, direction, covariance, slope, numbers)
-                    while reached and stop == size:
-                        j = np.uint64(start + trailing_zeros(reached))
-                        reached &= reached - 1
-                        ahead = covariance[j] - step * slope[j]
-                        side = 1.0 if ahead > 0 else -1.0
-                        if side * ahead > penalty - step:
-                            gain = 1.0 - side * slope[j]
-                            sooner = max(penalty - side * covariance[j], 0.0) / gain
-                            # Of tied predictors the first enters; the others follow at once.
-                            if gain > least_gain and sooner < step:
-                                step, entering, sign = sooner, np.int64(j), side
-                last = 0.0
-            step = longest if entering < 0 else step
+            limits = last, step, penalty, least_gain
+            step, entering, sign = _first_to_enter(
+                corr, active, direction, covariance, slope, size, n, limits
+            )
             penalty = floor if entering < 0 and leaving < 0 else penalty - step
 
             for a in range(size):
@@ -203,7 +188,8 @@ def read_paths(
 ) -> int:
     """Mix each path's two nearest knots into a sparse row, and return the number of entries.
 
-    A coefficient is multiplied by its row's scale over its column's.
+    A coefficient is multiplied by its row's scale over its column's. Unsigned numbers spare each
+    index a check for wrapping round.
     """
     for path in range(len(starts) - 1):  # apart from the mixing, the searches overlap
         below, count = starts[path], starts[path + 1] - starts[path]
@@ -214,21 +200,25 @@ def read_paths(
         rows[path + 1] = below
     used = rows[0] = 0
     for path in range(len(starts) - 1):
-        above, below = rows[path + 1] - 1, rows[path + 1]
-        if above >= starts[path]:
+        if rows[path + 1] > starts[path]:
+            above, below = np.uint32(rows[path + 1] - 1), np.uint32(rows[path + 1])
             share = (penalties[above] - penalty) / (penalties[above] - penalties[below])
-            first, middle, last = offsets[above], offsets[below], offsets[below + 1]
-            # The two knots differ by one predictor, and those after it have moved by one place.
-            move, scale = -1 if last - middle > middle - first else 1, scales[path]
-            for entry in range(middle, last):
-                j, earlier = np.uint32(predictors[np.uint64(entry)]), entry - middle + first
-                earlier += move * (predictors[np.uint64(earlier)] != j)
-                value = share * values[np.uint64(entry)]
-                if first <= earlier < middle and predictors[np.uint64(earlier)] == j:
-                    value += (1 - share) * values[np.uint64(earlier)]
-                columns[np.uint64(used)] = j
-                coefficients[np.uint64(used)] = value * (scale / scales[j])
-                used += value != 0
+            first, middle, last = offsets[above], offsets[below], offsets[np.uint32(below + 1)]
+            # Walk along both knots. They differ by one predictor, which has left or entered.
+            one_left, earlier = last - middle < middle - first, np.uint32(first)
+            scale = scales[path]
+            for entry in range(np.uint32(middle), np.uint32(last)):
+                j, value = np.uint32(predictors[entry]), share * values[entry]
+                if predictors[earlier] == j and earlier != middle:
+                    value += (1 - share) * values[earlier]
+                    earlier = np.uint32(earlier + 1)
+                elif one_left:
+                    value += (1 - share) * values[np.uint32(earlier + 1)]
+                    earlier = np.uint32(earlier + 2)
+                if value != 0:
+                    columns[np.uint64(used)] = j
+                    coefficients[np.uint64(used)] = value * (scale / scales[j])
+                    used += 1
         rows[path + 1] = used
     return used
 
@@ -352,7 +342,46 @@ def _solve_backward(factor: np.ndarray, right: np.ndarray, size: int, out: np.nd
             out[k] -= factor[d, k] * z + factor[c, k] * y + factor[b, k] * x + factor[a, k] * w
 
 
-@intrinsic
+@_step
+def _first_to_enter(
+    corr: np.ndarray,
+    active: np.ndarray,
+    direction: np.ndarray,
+    covariance: np.ndarray,
+    slope: np.ndarray,
+    size: int,
+    n: int,
+    limits: tuple[float, float, float, float],
+) -> tuple[float, np.intp, float]:
+    """The first predictor to reach the penalty within the longest step: how soon, which, its sign.
+
+    On the way, the covariances take the last step, and the slopes the new direction. Of tied
+    predictors the first enters, and the others follow at steps of length zero.
+    """
+    last, longest, penalty, least_gain = limits
+    step = longest if longest < penalty - _LEAST_PENALTY else penalty - _LEAST_PENALTY
+    entering, sign = np.intp(-1), 0.0
+    together = _ROWS_AT_ONCE if size * n > _CACHED else size + 1
+    for first in range(0, size or 1, together):
+        stop = first + together if first + together < size else size
+        for start in range(0, n, BLOCK):
+            numbers = first, stop, start, last, step, penalty
+            reached = _advance(corr, active, direction, covariance, slope, numbers)
+            while reached and stop == size:
+                j = np.uint64(start + _lowest_bit(reached))
+                reached &= reached - 1
+                ahead = covariance[j] - step * slope[j]
+                side = 1.0 if ahead > 0 else -1.0
+                if side * ahead > penalty - step:
+                    gain = 1.0 - side * slope[j]
+                    sooner = max(penalty - side * covariance[j], 0.0) / gain
+                    if gain > least_gain and sooner < step:
+                        step, entering, sign = sooner, np.intp(j), side
+        last = 0.0
+    return (longest if entering < 0 else step), entering, sign
+
+
+@_on_vectors
 def _advance(
     _: Any, corr: Any, active: Any, direction: Any, covariance: Any, slope: Any, numbers: Any
 ) -> Any:

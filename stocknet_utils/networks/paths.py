@@ -98,6 +98,7 @@ def follow_rows(
     """The paths of these rows of ``corr``, whose first ``n`` columns are the predictors.
 
     ``rank`` is the most of those that can be independent. A row's penalty is divided by its unit.
+    The table must come from ``aligned``.
     """
     assert corr.shape[1] >= n + -n % BLOCK, "the kernel reads whole blocks"
     units = np.ones(len(rows)) if units is None else units

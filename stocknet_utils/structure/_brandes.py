@@ -31,15 +31,15 @@ def shortest_paths(
         while done < found:
             stock = queue[done]
             done += 1
-            total += np.int64(depth[stock])
-            beyond = np.int64(depth[stock]) + 1
+            total += int(depth[stock])
+            beyond = int(depth[stock]) + 1
             for slot in range(starts[stock], starts[stock + 1]):
                 # Written before it is known to count, since a branch here is hard to predict.
                 other = neighbours[slot]
                 queue[found], nearer[steps], farther[steps] = other, stock, other
                 found += depth[other] == unseen
                 steps += depth[other] >= beyond
-                depth[other] = beyond if beyond < depth[other] else depth[other]
+                depth[other] = min(depth[other], beyond)
         for step in range(steps):
             paths[farther[step]] += paths[nearer[step]]
         for step in range(steps - 1, -1, -1):
