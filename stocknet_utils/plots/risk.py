@@ -105,7 +105,7 @@ def plot_risk_differences(trial: RiskTrial | pd.DataFrame, *, ax: Axes | None = 
     for axes, (measure, title) in zip(panels, _MEASURES.items(), strict=True):
         rows = tested.loc[measure].loc[rivals].reset_index()
         style.draw_intervals(axes, rows)
-        axes.set(xlabel=f"{title},\nrelative to the rival's", ylim=(len(rivals) - 0.4, -0.6))
+        axes.set(xlabel=f"{title},\nrelative to each model's", ylim=(len(rivals) - 0.4, -0.6))
         axes.xaxis.set_major_locator(style.round_ticks(4))
         axes.xaxis.set_major_formatter(style.percent)
         axes.grid(axis="y")

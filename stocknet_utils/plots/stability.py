@@ -77,7 +77,7 @@ def _draw_reverse(axes: Axes, results: Mapping[str, LinkStability]) -> None:
         xlabel="Frequency of the arrow",
         ylabel="Frequency of the reverse arrow",
     )
-    axes.legend(loc="upper left")
+    axes.legend(loc="upper left", **style.ON_WHITE | {"edgecolor": style.FAINT})
     axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 

@@ -91,3 +91,9 @@ def test_a_long_table_runs_on_and_small_print_is_caught(site, visit, tmp_path):
     assert [each["slide"] for each in faulty_slides(tab)] == [1, 2]
     assert tab.locator("td").all_text_contents() == rows
     assert tab.locator("th").count() == tab.locator("section").count() - 2 > 1
+
+
+def test_a_deck_opens_the_explorer_itself(site):
+    deck = read_page(site / "notebooks/03-lasso-model.slides.html")
+    page, _, anchor = deck.find("a", string="Open the explorer")["href"].partition("#")
+    assert read_page(site / "notebooks" / page).select(f"figure#{anchor} > .stocknet-explorer")

@@ -32,7 +32,7 @@ class _Slide:
     picture: dict[str, Any] | None = None
     number: str = ""  # such as "Figure 3.1."
     caption: str = ""
-    explorer: bool = False
+    explorer: str = ""  # its anchor on the page
     heading: str = ""
     lead: str = ""
     section: str = ""  # its anchor on the page
@@ -112,8 +112,8 @@ def _slides_of(cell: NotebookNode, box: Tag, page: Path) -> Iterator[_Slide]:
         if blocks and (is_figure or (is_table and any(each.select("table") for each in blocks))):
             yield _Slide(blocks)
             blocks = []
-        if block.select(".stocknet-explorer"):
-            yield _Slide(block.select("img"), None, *_caption(block), explorer=True)
+        if explorer := block.select_one("figure[id^=explorer-]"):
+            yield _Slide(block.select("img"), None, *_caption(block), str(explorer["id"]))
         elif is_figure:
             yield from _figure_slides(block, next(figures), page, tagged(cell, "slide-untitled"))
         elif tagged(cell, *_WHOLE) or (is_table and tagged(cell, "slide-table")):
