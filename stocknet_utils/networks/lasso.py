@@ -273,8 +273,9 @@ class _Problem:
         stocks = np.arange(self.n_stocks)
         floor = self.penalty_guess(links)
         if self.n_stocks >= 25 * _SAMPLED:  # a floor that is too low costs more than a trial
-            sample = stocks[::_SAMPLED].copy()  # a strided array would compile the kernel again
-            share = links / _SAMPLED * (1 + 1.5 / len(sample) ** 0.5)
+            # Evenly by unit, which decides most of a stock's links under the paper's scaling.
+            sample = np.sort(np.argsort(self.units, kind="stable")[_SAMPLED // 2 :: _SAMPLED])
+            share = links * len(sample) / self.n_stocks * (1 + 1.5 / len(sample) ** 0.5)
             knots, counts = self.follow_beyond(sample, share, floor).links_below
             floor = knots[np.argmax(counts > share)] if counts.max() > share else floor
         return self.follow_beyond(stocks, links, floor)

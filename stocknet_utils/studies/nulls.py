@@ -213,17 +213,25 @@ def network_statistics(
     1.0
     """
     network, corr = network_and_correlations(data, links, scaling)
-    n_stocks = len(corr)
     values = [
-        np.count_nonzero(corr < 0) / (n_stocks * (n_stocks - 1)),
+        _negative_pairs(corr),
         negative_share(network),
-        sign_consistency(network, corr[:, :n_stocks]).consistent_share,
+        sign_consistency(network, corr[:, : len(corr)]).consistent_share,
         holds(network, mst_edges(corr)).mean(),
         informative_balance(network),
     ]
     if sectors is not None:
         values.append(purity_of(network.signs, sectors.reindex(network.tickers)))
     return dict(zip(STATISTICS, map(float, values), strict=False))
+
+
+def _negative_pairs(corr: NDArray, side: int = 256) -> float:
+    """The share of pairs below zero. Only the strips from the diagonal onwards are read."""
+    count = 0
+    for first in range(0, len(corr), side):
+        negative = corr[first : first + side, first:] < 0
+        count += int(2 * np.count_nonzero(negative) - np.count_nonzero(negative[:, :side]))
+    return count / (len(corr) * (len(corr) - 1))
 
 
 def null_test(

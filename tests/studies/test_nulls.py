@@ -155,6 +155,12 @@ def test_observed_row_is_the_ordinary_network_of_each_series(market):
     assert "links within a sector" not in observed
 
 
+def test_negative_correlations_are_counted_in_a_market_of_several_strips():
+    data = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 530)))
+    pairs = np.corrcoef(data.T)[np.triu_indices(530, 1)]
+    assert network_statistics(data, links=10)["negative correlations"] == (pairs < 0).mean()
+
+
 def test_statistics_of_an_empty_network_are_undefined(market):
     assert np.isnan(network_statistics(market.prices, links=0)["negative links"])
     verdicts = null_test(market.prices, links=0, draws=2).summary["verdict"]
