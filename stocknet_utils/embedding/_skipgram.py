@@ -21,7 +21,7 @@ from stocknet_utils.common.compiled import kernel, kernel_step
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import checked_count
 from stocknet_utils.common.threads import one_thread
-from stocknet_utils.embedding._walker import split_mix
+from stocknet_utils.embedding._walker import skip, split_mix
 
 NEGATIVES = 5
 NOISE_EXPONENT = 0.75
@@ -81,7 +81,8 @@ def pair_counts(
     walks = np.ascontiguousarray(walks, np.int32).view(np.uint32)
     key = np.random.default_rng(seed).integers(2**64, dtype=np.uint64)
     keep = keep_chances(count_visits(walks, n_nodes), thinning)
-    _count_forward(forward, walks, window, keep, key, np.empty_like(walks[0]))
+    order = walks[:, 0].argsort()  # walks from one node meet the same pairs, which stay in cache
+    _count_forward(forward, walks, order, window, keep, key, np.empty_like(walks[0]))
     counts = np.empty(forward.shape, np.float32)
     for first in range(0, n_nodes, _TILE):  # a band of columns stays in the processor's cache
         band = slice(first, first + _TILE)
@@ -196,15 +197,16 @@ def _gradient(gradient: np.ndarray, vectors: np.ndarray, loss: _Loss, stripe: in
 def _count_forward(
     forward: np.ndarray,
     walks: np.ndarray,
+    order: np.ndarray,
     window: int,
     keep: np.ndarray,
     key: np.uint64,
     kept: np.ndarray,
 ) -> None:
-    for walk in range(len(walks)):
-        length = 0
+    for walk in order:
+        length, own_key = 0, skip(key, walk * walks.shape[1])
         for step in range(walks.shape[1]):
-            key, _, coin = split_mix(key)
+            own_key, _, coin = split_mix(own_key)
             kept[length] = walks[walk, step]
             # The first step always counts, so that no node is left without a pair to learn from.
             length += (coin < keep[walks[walk, step]]) | (step < 2)

@@ -6,6 +6,7 @@ from stocknet_utils.common.compiled import kernel, kernel_step
 
 # Walkers advance in groups, so that the processor overlaps their memory reads.
 GROUP = 32
+_STRIDE = np.uint64(0x9E3779B97F4A7C15)
 
 
 @kernel_step()
@@ -63,11 +64,17 @@ def fill_alias_tables(
 @kernel_step()
 def split_mix(key: np.uint64) -> tuple[np.uint64, int, int]:
     """Advance the SplitMix64 generator; return its state and two 32-bit draws."""
-    key += np.uint64(0x9E3779B97F4A7C15)
+    key += _STRIDE
     bits = (key ^ (key >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     bits ^= bits >> np.uint64(31)
     return key, np.int64(bits >> np.uint64(32)), np.int64(np.uint32(bits))  # type: ignore[return-value]
+
+
+@kernel_step()
+def skip(key: np.uint64, draws: int) -> np.uint64:
+    """The generator's state after so many calls of :func:`split_mix`."""
+    return key + np.uint64(draws) * _STRIDE
 
 
 @kernel()
