@@ -76,7 +76,11 @@ def test_only_a_module_that_draws_shares_a_name():
 
 def test_compiled_kernels_are_private_modules():
     modules = PACKAGE.rglob("[!_]*.py")
-    assert [path.name for path in modules if "njit" in path.read_text(encoding="utf-8")] == []
+    texts = {path.name: path.read_text(encoding="utf-8") for path in modules}
+    compiling = [
+        name for name, text in texts.items() if "njit" in text or "compiled import" in text
+    ]
+    assert compiling == ["compiled.py"]  # which holds only the decorators
 
 
 def test_every_result_has_a_short_repr_and_a_summary():
