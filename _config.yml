@@ -11,17 +11,19 @@ repository:
 stocknet:
   # The slowest chapters start first, so that no core waits at the end. The rest follow in order.
   run_first:
-    - lasso-embeddings
     - embedding-tuning
-    - portfolios
     - risk-and-hedging
-    - through-time
+    - lasso-embeddings
+    - portfolios
+    - gallery
     - report
-    - other-networks
     - spurious-links
     - link-stability
-    - gallery
     - spillovers
+    - through-time
+    - other-networks
+    - tested-links
+    - random-walks
 
 only_build_toc_files: true
 exclude_patterns: [_build, book/_generated, book/_static, "**.ipynb_checkpoints"]

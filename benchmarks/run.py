@@ -25,7 +25,7 @@ BENCHMARKS = (
     "tested_links",
     "book",
 )
-BY_THE_CLOCK = ("lasso", "book")  # so they run last, and alone
+BY_THE_CLOCK = ("lasso", "book")  # so they run first, and alone
 
 
 def table_lines(rows: list[Row]) -> Iterator[str]:
@@ -57,10 +57,10 @@ if __name__ == "__main__":
     if unknown := set(chosen) - set(BENCHMARKS):
         sys.exit(f"No benchmark {', '.join(unknown)}; there are {', '.join(BENCHMARKS)}.")
     cap_memory()
+    for name in chosen:
+        if name in BY_THE_CLOCK:
+            print(report(name), flush=True)
     # The others count their own CPU seconds on one thread, so two can run at once.
     with ProcessPoolExecutor(2, max_tasks_per_child=1) as pool:
         for text in pool.map(report, [name for name in chosen if name not in BY_THE_CLOCK]):
             print(text, flush=True)
-    for name in chosen:
-        if name in BY_THE_CLOCK:
-            print(report(name), flush=True)

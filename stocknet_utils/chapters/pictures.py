@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+import matplotlib.pyplot as plt
 from fontTools import subset
 from fontTools.ttLib import TTFont
 from IPython.core.interactiveshell import InteractiveShell
@@ -20,7 +21,8 @@ _load_font = subset.load_font
 def render_figure(figure: Figure, pdf: Path | None) -> bytes:
     """A figure as PNG, and also saved as ``pdf`` where that is given. Its layout is then fixed."""
     png = io.BytesIO()
-    style.save(figure, png, DPI, format="png")
+    # The usual level packs it an eighth smaller, and takes over half as long again.
+    style.save(figure, png, DPI, format="png", pil_kwargs={"compress_level": 3})
     if pdf:
         # TrueType, since journals refuse the default, Type 3.
         with rc_context({"pdf.fonttype": 42}), patch.object(subset, "load_font", _bare_font):
@@ -35,9 +37,8 @@ def page_width(figure: Figure) -> int:
 
 def show_figures() -> None:
     """Have a notebook with no `Chapter` render its figures as a chapter does, in one drawing."""
-    # Its first import sets matplotlib's own formats, so that must not come later.
-    import matplotlib_inline.backend_inline  # noqa: F401
-
+    plt.close(plt.figure())  # the first figure sets up the backend, which would undo what follows
+    plt.uninstall_repl_displayhook()  # it draws each figure once more, for a window
     formatters: Any = InteractiveShell.instance().display_formatter
     formatters.formatters["image/png"].for_type(
         Figure, lambda figure: (render_figure(figure, None), {"width": page_width(figure)})

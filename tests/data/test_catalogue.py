@@ -91,7 +91,10 @@ def test_progress_goes_to_standard_output(mirror, tmp_path, capfd):
 @pytest.mark.parametrize(
     ("fault", "cause"), [("missing", "404"), ("corrupt", "checksum"), ("cut short", "failed")]
 )
-def test_a_bad_download_leaves_nothing_and_the_next_run_resumes(mirror, tmp_path, fault, cause):
+def test_a_bad_download_leaves_nothing_and_the_next_run_resumes(
+    mirror, tmp_path, monkeypatch, fault, cause
+):
+    monkeypatch.setattr(download, "CONNECTIONS", 1)  # so that the bad file is the last to start
     last = mirror.folder / "o/r/c/c"
     if fault == "missing":
         last.unlink()
