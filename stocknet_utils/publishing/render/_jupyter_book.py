@@ -12,7 +12,8 @@ _SAFE_UNDECLARED = "sphinx_multitoc_numbering"  # it numbers the pages once all 
 def _may_share_out(app: Sphinx, step: str) -> bool:
     """Sphinx's own test warns of an author's extension that is not safe, and so stops a build."""
     others = (each for name, each in app.extensions.items() if name != _SAFE_UNDECLARED)
-    return all(getattr(extension, f"parallel_{step}_safe") for extension in others)
+    forks_safely = sys.platform == "linux"
+    return forks_safely and all(getattr(extension, f"parallel_{step}_safe") for extension in others)
 
 
 if __name__ == "__main__":
