@@ -7,7 +7,7 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, PercentFormatter
+from matplotlib.ticker import LogLocator, PercentFormatter
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.plots import style
@@ -85,7 +85,8 @@ def plot_wealth(
     low, high = axes.get_ylim()
     if panels.size > 1 or ax is not None:  # leaves the legends a clear strip above the lines
         axes.set_ylim(low, high * (high / low) ** 0.2)
-    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)) if high > 5 * low else MaxNLocator(5))
+    ticks = LogLocator(subs=(1, 2, 5)) if high > 5 * low else style.round_ticks(7)
+    axes.yaxis.set_major_locator(ticks)
     axes.yaxis.set_major_formatter("{x:g}")
     axes.minorticks_off()
     style.few_dates(axes)

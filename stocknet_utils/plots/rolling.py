@@ -303,7 +303,7 @@ def _draw_map(chart: Axes, journey: Journey, peers: list[Any]) -> None:
             arrowprops={"arrowstyle": "-", "color": style.MUTED},
             bbox={"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1},
         )
-    chart.margins(0.14)  # room for the dates
+    chart.margins(0.14, 0.28)  # room for the dates
     chart.set(title=f"{ticker} on the aligned map", xlabel="Along its move", ylabel="Across it")
 
 

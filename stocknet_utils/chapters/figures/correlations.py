@@ -59,6 +59,7 @@ def _draw_histogram(axes: Axes, corr: pd.DataFrame) -> None:
     axes.stairs(counts[20:], edges[20:], fill=True, color=style.POSITIVE)
     axes.set(xlabel="Correlation ρ", xlim=(-1, 1), xticks=[-1, -0.5, 0, 0.5, 1])
     axes.yaxis.set_major_locator(style.round_ticks(5, integer=True))
+    axes.yaxis.set_major_formatter("{x:,.0f}")
 
 
 @style.styled()
@@ -77,4 +78,5 @@ def plot_markets(markets: Mapping[str, tuple[pd.DataFrame, pd.DataFrame]]) -> Fi
     axes[0, 0].set_ylabel("Price (start = 100)")
     axes[1, 0].set_ylabel("Pairs of stocks")
     axes[1, 0].yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    axes[1, 0].yaxis.set_major_formatter("{x:,.0f}")
     return figure

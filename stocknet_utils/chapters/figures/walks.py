@@ -33,7 +33,7 @@ def plot_tree_statistics(tree: nx.Graph, correlations: pd.DataFrame) -> Figure:
         shares = np.histogram(values.clip(max=1), bins)[0] / len(values)
         right.stairs(shares, bins, fill=True, alpha=0.65, color=colour, label=name)
     right.set(title="What the tree keeps", xlabel="Correlation", ylabel="Share")
-    right.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    right.yaxis.set_major_formatter(style.percent)
     right.margins(y=0.2)
     right.legend(ncols=2, loc="upper left")
     return figure
