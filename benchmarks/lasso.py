@@ -72,7 +72,8 @@ def race(work: str, data: pd.DataFrame, smallest: float, repeats: int) -> list[R
 
     seconds, path = timed(solve, repeats=repeats)
     network = path.network(smallest)
-    gap = optimality_gap(data, network)
+    # On one thread too, or idle threads would go on spinning into the next count of CPU seconds.
+    _, gap = timed(partial(optimality_gap, data, network), repeats=1)
     assert gap < 1e-9, gap
     rows = [Row(work, "stocknet", seconds, f"optimal to {gap:.0e}")]
     seconds, _ = timed(read_out, repeats=repeats)
