@@ -55,13 +55,14 @@ def explore_embedding(
     names, sectors = names_of(embedding, names, sectors), sectors_of(embedding, sectors, tickers)
     if len(tickers) < 2:
         raise InputError("A map needs two or more stocks.")
-    if analogy is not None and len(analogy) != 3:
+    analogy = () if analogy is None else tuple(analogy)
+    if analogy and len(analogy) != 3:
         raise InputError(f"An analogy takes three tickers, not {len(analogy)}.")
     embedding = embedding if isinstance(embedding, Embedding) else Embedding(table)
     query = tickers[0] if query is None else query
     ranking = embedding.similar(query, len(tickers) - 1).index
     nearest = ranking[:10]
-    analogy = (query, ranking[0], ranking[-1]) if analogy is None else analogy
+    analogy = analogy or (query, ranking[0], ranking[-1])
     projection = embedding.project(3)
     single = (vectors == vectors.astype(np.float32)).all()
     double = not single and vectors.nbytes * 4 / 3 <= byte_budget(len(tickers))

@@ -156,6 +156,11 @@ def test_an_analogy_may_be_a_slice_of_the_tickers():
     assert explore_embedding(RETURNS.T, analogy=RETURNS.columns[2:5]).data["analogy"] == [2, 3, 4]
 
 
+def test_an_empty_analogy_gives_the_default():
+    empty, default = (explore_embedding(RETURNS.T, analogy=given) for given in ([], None))
+    assert empty.data["analogy"] == default.data["analogy"]
+
+
 def test_bad_requests_name_their_cause(path):
     embedding = Embedding(RETURNS.T)
     with pytest.raises(InputError, match="XYZ is not among"):
