@@ -11,7 +11,7 @@ import numpy as np
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import checked_count, refuse
-from stocknet_utils.data.panel import History, Panel, TooFewStocksError
+from stocknet_utils.data.panel import History, Panel, TooFewStocksError, not_in
 
 MIN_SPAN = 10
 USUAL_MIN_SPAN = 36  # a default window of weekly or monthly data is stretched to this
@@ -49,7 +49,7 @@ def places_at(history: History, end: int, span: int) -> np.ndarray | None:
     or delisted, and it could not have been bought.
     """
     reasons = history._reasons(slice(end - span, end + 1))
-    usable = [ticker not in reasons for ticker in history.prices.columns.tolist()]
+    usable = not_in(history.prices.columns, reasons)
     places = np.flatnonzero(history.traded.to_numpy()[end] & usable)
     return places if len(places) >= MIN_STOCKS else None
 
