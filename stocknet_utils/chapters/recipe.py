@@ -13,7 +13,7 @@ from stocknet_utils.data.panel import Panel
 from stocknet_utils.networks.correlations import correlation
 from stocknet_utils.networks.lasso import LassoPath, Scaling, lasso_network, lasso_path
 from stocknet_utils.networks.signed import SignedNetwork
-from stocknet_utils.studies.nulls import null_prices
+from stocknet_utils.studies.null_models import null_prices
 
 PUBLISHED_PENALTY = 0.189
 PUBLISHED_GRID = np.arange(301) / 1000

@@ -31,8 +31,8 @@ from .network_rivals import compare_measures as compare_measures
 from .network_rivals import compare_networks as compare_networks
 from .network_rivals import rival_networks as rival_networks
 from .network_rivals import split_half_stability as split_half_stability
+from .null_models import null_prices as null_prices
 from .nulls import NullTest as NullTest
-from .nulls import null_prices as null_prices
 from .nulls import null_test as null_test
 from .nulls import p_value as p_value
 from .price_units import PretendSplit as PretendSplit

@@ -13,7 +13,8 @@ from stocknet_utils.common.wording import listed
 from stocknet_utils.data.market import log_returns
 from stocknet_utils.networks.lasso import Scaling, lasso_network
 from stocknet_utils.networks.signed import Network, as_signed
-from stocknet_utils.studies.nulls import NULLS, NullTest, against_nulls
+from stocknet_utils.studies.null_models import NULLS
+from stocknet_utils.studies.nulls import NullTest, against_nulls
 
 FEWEST_PRICES = 20
 _AT_ONCE = 200_000  # residuals

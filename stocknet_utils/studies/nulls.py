@@ -18,12 +18,10 @@ from stocknet_utils.common.inputs import (
     as_sectors,
     checked_count,
     refuse,
-    standardise,
 )
 from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.common.results import Result
 from stocknet_utils.common.wording import counted
-from stocknet_utils.data.market import log_returns
 from stocknet_utils.networks.filtered import mst_edges
 from stocknet_utils.networks.lasso import Scaling, network_and_correlations
 from stocknet_utils.networks.signed import SignedNetwork
@@ -32,11 +30,11 @@ from stocknet_utils.structure.consistency import sign_consistency
 from stocknet_utils.structure.groups import purity_of
 from stocknet_utils.structure.links import negative_share
 from stocknet_utils.structure.overlap import holds
+from stocknet_utils.studies.null_models import NULLS, NullMarket, check_nulls
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-NULLS = ("shuffled", "walks", "market")
 SCALINGS: Mapping[str, Scaling] = {"levels": "paper", "returns": "standard"}
 STATISTICS = (
     "negative correlations",
@@ -145,45 +143,6 @@ def p_value(observed: float, draws: ArrayLike, *, side: str = "both") -> float:
     high = (1 + np.sum(tied | (values > observed))) / (1 + len(values))
     low = (1 + np.sum(tied | (values < observed))) / (1 + len(values))
     return float({"high": high, "low": low, "both": min(1, 2 * min(high, low))}[side])
-
-
-def null_prices(
-    prices: Data, null: str = "shuffled", *, seed: int | np.random.Generator = 0
-) -> pd.DataFrame:
-    """Draw a market like the given one, in which no stock is linked to another.
-
-    Every stock keeps its first price and the size of its moves.
-
-    Parameters
-    ----------
-    prices : Panel, DataFrame or array of shape (n_days, n_stocks)
-    null : {"shuffled", "walks", "market"}
-        ``"shuffled"`` puts each stock's log returns in an order of its own, which keeps its
-        drift and so its last price. ``"walks"`` draws independent normal log returns with mean
-        zero. ``"market"`` keeps each stock's drift and its regression on the market, and
-        gives each residual a random sign (a wild bootstrap). Every residual stays on its date, so
-        this null alone keeps the calm and stormy spells that stocks share.
-    seed : int or numpy.random.Generator
-
-    Returns
-    -------
-    DataFrame of shape (n_days, n_stocks)
-
-    Examples
-    --------
-    >>> prices = pd.DataFrame({"A": [1, 2, 6, 3], "B": [5, 4, 8, 7]})
-    >>> null_prices(prices).iloc[-1].round(6).tolist()
-    [3.0, 7.0]
-    """
-    prices = as_prices(prices)
-    _check_nulls([null])
-    levels = _NullMarket.of(prices).draw(null, np.random.default_rng(seed))["levels"]
-    return pd.DataFrame(levels, prices.index, prices.columns)
-
-
-def market_only(returns: pd.DataFrame, flipped: NDArray[np.bool_]) -> pd.DataFrame:
-    """The returns of the "market" null, given which residuals change their sign."""
-    return pd.DataFrame(_OneFactor.of(returns).draw(flipped), returns.index, returns.columns)
 
 
 def informative_balance(network: SignedNetwork) -> float:
@@ -306,9 +265,9 @@ def against_nulls(
     jobs: int,
 ) -> NullTest:
     """Measure the "levels" or "returns" of the data, and of each null market in the same way."""
-    _check_nulls(nulls)
+    check_nulls(nulls)
     checked_count("draws", draws, least=2)
-    market = _NullMarket.of(prices)
+    market = NullMarket.of(prices)
     real = {"levels": prices.to_numpy(float), "returns": market.factor.returns}
     observed = _measured(real, measures, prices.columns)
 
@@ -324,68 +283,6 @@ def against_nulls(
     )
 
 
-def _check_nulls(nulls: Sequence[str]) -> None:
-    if not nulls or not set(nulls) <= set(NULLS) or len(set(nulls)) < len(nulls):
-        raise InputError(f"Choose nulls from {list(NULLS)}, each once, not {nulls!r}.")
-
-
-@dataclass(frozen=True)
-class _OneFactor:
-    returns: NDArray
-    deviations: NDArray
-    market: NDArray  # of length 1, so that projecting on it is one product
-    residuals: NDArray  # of the standardised returns
-
-    @classmethod
-    def of(cls, returns: pd.DataFrame) -> "_OneFactor":
-        standardised, deviations = standardise(returns)
-        market = standardised.mean(axis=1)
-        market /= np.linalg.norm(market) or 1
-        residuals = standardised - np.outer(market, market @ standardised)
-        return cls(returns.to_numpy(), deviations, market, residuals)
-
-    def draw(self, flipped: NDArray[np.bool_]) -> NDArray:
-        """Flip residuals, then restore what the regression imposed on the real ones.
-
-        Those have mean zero, are uncorrelated with the market and sum to zero each day. Without
-        the same constraints the draws have noisier betas and higher correlations than the data,
-        and a market that has one factor and nothing else is often rejected.
-        """
-        squares = np.square(self.residuals)
-        by_stock, by_day = squares.sum(axis=0) + 1e-30, squares.sum(axis=1)
-        new = np.where(flipped, -self.residuals, self.residuals)
-        for repeat in range(3):
-            if repeat:  # the constraints flatten the wildest days, so give each its size back
-                new *= np.sqrt(by_day / (np.einsum("ti,ti->t", new, new) + 1e-30))[:, None]
-            new -= new.mean(axis=0)
-            new -= np.outer(self.market, self.market @ new)
-            new -= np.outer(new.sum(axis=1), by_stock / by_stock.sum())
-            new *= np.sqrt(by_stock / (np.einsum("ti,ti->i", new, new) + 1e-30))
-        return self.returns + (new - self.residuals) * self.deviations
-
-
-@dataclass(frozen=True)
-class _NullMarket:
-    first_prices: NDArray
-    factor: _OneFactor
-
-    @classmethod
-    def of(cls, prices: pd.DataFrame) -> "_NullMarket":
-        standardise(prices)  # names a stock with gaps or text
-        return cls(prices.iloc[0].to_numpy(float), _OneFactor.of(log_returns(prices)))
-
-    def draw(self, null: str, rng: np.random.Generator) -> dict[str, NDArray]:
-        real = self.factor.returns
-        if null == "shuffled":
-            returns = rng.permuted(real, axis=0)
-        elif null == "walks":
-            returns = rng.standard_normal(real.shape) * self.factor.deviations
-        else:
-            returns = self.factor.draw(rng.integers(2, size=real.shape, dtype=bool))
-        growth = np.vstack([np.zeros_like(self.first_prices), returns.cumsum(axis=0)])
-        return {"levels": self.first_prices * np.exp(growth), "returns": returns}
-
-
 def _measured(
     series: Mapping[str, NDArray], measures: Mapping[str, Measure], tickers: pd.Index
 ) -> dict[str, dict[str, float]]:
@@ -396,7 +293,7 @@ def _measured(
 
 
 def _one_draw(
-    shared: tuple[_NullMarket, Mapping[str, Measure], pd.Index], null: str, rng: np.random.Generator
+    shared: tuple[NullMarket, Mapping[str, Measure], pd.Index], null: str, rng: np.random.Generator
 ) -> dict[str, dict[str, float]]:
     market, measures, tickers = shared
     return _measured(market.draw(null, rng), measures, tickers)

@@ -28,7 +28,8 @@ from stocknet_utils.networks.transforms import Factors, remove_factors
 from stocknet_utils.structure.groups import purity_of_pairs
 from stocknet_utils.structure.links import negative_share
 from stocknet_utils.structure.trees import mst_measures
-from stocknet_utils.studies.nulls import informative_balance, market_only
+from stocknet_utils.studies.null_models import market_only
+from stocknet_utils.studies.nulls import informative_balance
 from stocknet_utils.studies.window_stocks import (
     WindowStocks,
     market_volatility,

@@ -11,7 +11,7 @@ from statsmodels.tsa.stattools import coint
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.networks.lasso import lasso_network
 from stocknet_utils.studies.cointegration import cointegration_test, engle_granger
-from stocknet_utils.studies.nulls import NULLS
+from stocknet_utils.studies.null_models import NULLS
 
 PRICES = null_market("fat tails", 12, 200, plant=cointegrated_pairs(2))
 NETWORK = lasso_network(PRICES, links=25, scaling="paper")

@@ -12,14 +12,8 @@ from stocknet_utils.data.market import log_returns
 from stocknet_utils.data.simulated import simulate_market
 from stocknet_utils.networks.lasso import lasso_network
 from stocknet_utils.networks.transforms import remove_market
-from stocknet_utils.studies.nulls import (
-    NULLS,
-    _NullMarket,
-    network_statistics,
-    null_prices,
-    null_test,
-    p_value,
-)
+from stocknet_utils.studies.null_models import NULLS, NullMarket, null_prices
+from stocknet_utils.studies.nulls import network_statistics, null_test, p_value
 
 
 @pytest.fixture(scope="module")
@@ -76,7 +70,7 @@ def test_market_null_is_calibrated_for_the_share_of_negative_correlations(kind, 
         return (np.corrcoef(np.diff(np.log(prices), axis=0).T) < 0).mean()
 
     def trial(prices, seed):
-        nulls = _NullMarket.of(prices)
+        nulls = NullMarket.of(prices)
         generators = (np.random.default_rng(seed + 100 * k) for k in range(9))
         draws = [negative(nulls.draw("market", rng)["levels"]) for rng in generators]
         return [stats.percentileofscore(draws, negative(prices.to_numpy()), "mean") / 100]
