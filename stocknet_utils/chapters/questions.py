@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from stocknet_utils.chapters.examples import example_stocks
-from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import check_ticker
 from stocknet_utils.data.panel import Panel
 
 _ANALOGY = ["JPM", "GS", "JNJ"]
@@ -47,8 +47,7 @@ def example_questions(
     ranked = example_stocks(panel, len(panel.stocks))
     held = set(ranked)
     for ticker in [*([query] if query else []), *(analogy or []), *(odd_one_out or [])]:
-        if ticker not in held:
-            raise InputError(f"{ticker} is not among the {len(held):,} stocks of this period.")
+        check_ticker(ticker, held, "stocks of this period")
     query = query or (_ANALOGY[0] if _ANALOGY[0] in held else ranked[0])
     if len(ranked) < 4:
         return Questions(query, [], [list(odd_one_out)] if odd_one_out else [])

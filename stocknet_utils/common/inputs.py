@@ -4,9 +4,9 @@ Networks and vectors have theirs beside their types: ``as_signed``, ``as_graph``
 """
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from numbers import Integral
-from typing import Any, NoReturn, Protocol, TypeAlias, TypeVar, runtime_checkable
+from typing import Any, NoReturn, Protocol, TypeAlias, TypeVar, get_args, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -65,6 +65,18 @@ def checked_count(name: str, value: object, *, least: int = 1, most: int | None 
             return count
     span = f"of at least {least}" if most is None else f"from {least} to {most:,}"
     raise InputError(f"{name} must be a whole number {span}, not {value!r}.")
+
+
+def check_choice(name: str, value: object, choices: Any) -> None:
+    """Refuse a value that is not among those of a ``Literal``, or of a collection."""
+    if value not in (allowed := get_args(choices) or tuple(choices)):
+        raise InputError(f"{name} must be one of {', '.join(map(repr, allowed))}, not {value!r}.")
+
+
+def check_ticker(ticker: Any, known: Collection[Any], stocks: str = "stocks") -> None:
+    """Refuse a ticker that is not among the known ones."""
+    if not isinstance(ticker, Hashable) or ticker not in known:
+        raise InputError(f"{ticker} is not among the {len(known):,} {stocks}.")
 
 
 def as_frame(value: Any, name: str, wanted: str) -> pd.DataFrame:

@@ -9,8 +9,8 @@ import pandas as pd
 from scipy import sparse
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import check_choice
 from stocknet_utils.common.wording import listed
-from stocknet_utils.embedding.hyperparameters import check_choice
 from stocknet_utils.networks.signed import Network, as_signed
 
 NegativeRule = Literal["raise", "drop", "absolute"]

@@ -1,7 +1,7 @@
 """Node2Vec's six hyperparameters: the paper's choice, and the values that they may take."""
 
 from numbers import Real
-from typing import Any, get_args
+from typing import Any
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import checked_count
@@ -35,15 +35,6 @@ def check_settings(**settings: Any) -> None:
                 )
         else:
             checked_count(name, value, least=_LEAST[name])
-
-
-def check_choice(name: str, value: object, choices: object) -> None:
-    """Refuse a value that is not among those of a ``Literal``."""
-    *others, last = allowed = get_args(choices)
-    if value not in allowed:
-        raise InputError(
-            f"{name} must be {', '.join(map(repr, others))} or {last!r}, not {value!r}."
-        )
 
 
 def describe(point: Point) -> str:

@@ -13,6 +13,7 @@ from scipy.special import entr, gammaln
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import Labels, Market, as_labels, checked_count, refuse
+from stocknet_utils.common.ranking import take_highest
 from stocknet_utils.data.panel import Panel
 from stocknet_utils.embedding._kmeans import KMeans
 from stocknet_utils.embedding.vectors import Vectors, as_vectors, unit_rows
@@ -344,11 +345,7 @@ def _answers(unit: np.ndarray, questions: np.ndarray, signs: list[int], n: int =
         batch = questions[first : first + _BATCH]
         similarity = np.array(signs) @ unit[batch] @ unit.T
         np.put_along_axis(similarity, batch, -np.inf, axis=1)
-        answers = np.empty((len(batch), n), int)
-        for place in range(n):  # for a few, this is quicker than a partial sort
-            answers[:, place] = similarity.argmax(axis=1)
-            similarity[np.arange(len(batch)), answers[:, place]] = -np.inf
-        found.append(answers)
+        found.append(take_highest(similarity, n)[1])
     return np.concatenate(found)
 
 

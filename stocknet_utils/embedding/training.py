@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from stocknet_utils.common.errors import InputError
+from stocknet_utils.common.inputs import check_choice
 from stocknet_utils.embedding._cbow import PASSES, train_cbow
 from stocknet_utils.embedding._skipgram import (
     NEGATIVES,
@@ -17,7 +18,7 @@ from stocknet_utils.embedding._skipgram import (
     train_on_counts,
 )
 from stocknet_utils.embedding.graphs import IsolatedRule, NegativeRule, WalkGraph, walk_graph
-from stocknet_utils.embedding.hyperparameters import Point, check_choice, check_settings
+from stocknet_utils.embedding.hyperparameters import Point, check_settings
 from stocknet_utils.embedding.vectors import Embedding
 from stocknet_utils.embedding.walks import sample_walks
 from stocknet_utils.networks.signed import Network

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import as_frame, checked_count
+from stocknet_utils.common.inputs import as_frame, check_ticker, checked_count
 from stocknet_utils.common.results import Result
 
 
@@ -107,8 +107,7 @@ class Embedding(Result):
         for ticker in tickers:
             if ticker in self.isolated:
                 raise InputError(f"{ticker} has no vector: it has no link, so no walk reached it.")
-            if ticker not in self.vectors.index:
-                raise InputError(f"{ticker} is not among the {len(self.vectors)} embedded stocks.")
+            check_ticker(ticker, self.vectors.index, "embedded stocks")
         return [self.vectors.index.get_loc(ticker) for ticker in tickers]
 
     def _nearest(self, tickers: list[Hashable], signs: list[int], n: int) -> pd.Series:

@@ -1,12 +1,12 @@
 """One call from returns to any of the networks: a similarity, then a filter."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 import networkx as nx
 import pandas as pd
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import Data
+from stocknet_utils.common.inputs import Data, check_choice
 from stocknet_utils.networks.filtered import (
     knn_graph,
     mst,
@@ -79,8 +79,7 @@ def apply_filter(corr: pd.DataFrame, method: Filter, *, links: int | None = None
     >>> list(apply_filter(corr, "threshold", links=1).edges)
     [('A', 'B')]
     """
-    if method not in get_args(Filter):
-        raise InputError(f"method must be one of {', '.join(get_args(Filter))}, not {method!r}.")
+    check_choice("method", method, Filter)
     if method in ("threshold", "knn"):
         size = planar_size(len(corr)) if links is None else links
         return (threshold_graph if method == "threshold" else knn_graph)(corr, links=size)

@@ -13,6 +13,7 @@ from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import (
     Data,
     as_series,
+    check_choice,
     checked_count,
     standardise,
     stocks_of,
@@ -192,14 +193,19 @@ def lasso_network(
 
 
 def network_and_correlations(
-    data: pd.DataFrame, links: int | None, scaling: Scaling
+    data: pd.DataFrame,
+    penalty: float | None = None,
+    *,
+    links: int | None = None,
+    scaling: Scaling = "standard",
+    threads: int | None = None,
 ) -> tuple[SignedNetwork, np.ndarray]:
-    """:func:`lasso_network` on one thread, and the correlations that it was fitted to.
+    """:func:`lasso_network`, and the correlations that it was fitted to.
 
     Those have a few more columns than stocks, which hold zeros.
     """
-    problem = _Problem(data, scaling, threads=1)
-    return problem.with_links(links), problem.widened
+    problem = _Problem(data, scaling, threads)
+    return problem.with_links(links) if penalty is None else problem.at(penalty), problem.widened
 
 
 def planar_links(n_stocks: int) -> int:
@@ -214,8 +220,7 @@ class _Problem:
     """Data reduced to what the kernel needs, so that several solves can share it."""
 
     def __init__(self, data: Data, scaling: Scaling, threads: int | None) -> None:
-        if scaling not in ("standard", "paper"):
-            raise InputError(f"scaling must be 'standard' or 'paper', not {scaling!r}")
+        check_choice("scaling", scaling, Scaling)
         self.stocks, data = stocks_of(data), as_series(data)
         self.standardised, self.deviations = standardise(data)
         self.n_days, self.n_stocks = data.shape

@@ -1,13 +1,13 @@
 """Four ways to say how alike two stocks are, each as a table that every filter accepts."""
 
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy.special import xlogy
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import Data, as_returns, standardise
+from stocknet_utils.common.inputs import Data, as_returns, check_choice, standardise
 from stocknet_utils.networks.correlations import correlation
 from stocknet_utils.networks.filtered import checked_matrix
 from stocknet_utils.networks.transforms import remove_market
@@ -58,8 +58,7 @@ def similarity(
     [0.8, 1.0]
     """
     returns = as_returns(returns)
-    if measure not in get_args(Measure):
-        raise InputError(f"measure must be one of {', '.join(get_args(Measure))}, not {measure!r}.")
+    check_choice("measure", measure, Measure)
     if penalty is not None and measure != "partial":
         raise InputError(f"Only partial correlation takes a penalty, and measure is {measure!r}.")
     if denoised and measure == "information":

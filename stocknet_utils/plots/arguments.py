@@ -6,7 +6,14 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import Labels, Market, as_sectors, refuse
+from stocknet_utils.common.inputs import (
+    Labels,
+    Market,
+    as_sectors,
+    check_choice,
+    check_ticker,
+    refuse,
+)
 from stocknet_utils.common.wording import listed
 
 Item = TypeVar("Item")
@@ -62,8 +69,8 @@ def table_from(table: object, name: str, source: str, columns: Iterable[str] = (
 def chosen(choice: Hashable | None, choices: Iterable[Any], name: str = "only") -> list[Any]:
     """The one choice in a list, or all of them for None."""
     choices = list(choices)
-    if choice is not None and choice not in choices:
-        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {choice!r}.")
+    if choice is not None:
+        check_choice(name, choice, choices)
     return choices if choice is None else [choice]
 
 
@@ -72,8 +79,7 @@ def among(tickers: Iterable[Hashable], known: Iterable[Hashable]) -> list[Any]:
     wanted = list(tickers) if pd.api.types.is_list_like(tickers) else [tickers]
     known = list(known)
     for ticker in wanted:
-        if ticker not in known:
-            raise InputError(f"{ticker} is not among the {len(known):,} stocks.")
+        check_ticker(ticker, known)
     return wanted
 
 

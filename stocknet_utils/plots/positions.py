@@ -11,8 +11,7 @@ from scipy.cluster.hierarchy import leaves_list, linkage
 from scipy.sparse import csgraph
 from scipy.spatial.distance import squareform
 
-from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import Labels
+from stocknet_utils.common.inputs import Labels, check_choice
 from stocknet_utils.networks.signed import Network, as_graph
 from stocknet_utils.plots.arguments import sectors_of
 
@@ -33,9 +32,10 @@ def layout(network: Network, sectors: Labels | None = None, *, kind: Kind = "aut
     sectors : Panel, DataFrame or Series, optional
         Labels by ticker; by default the network's own. Missing ones form a group.
     kind : {"auto", "ring", "spread"}
-        "ring" puts the stocks on a circle, sector by sector, with linked stocks close together.
-        "spread" makes distances on the page follow the number of links between stocks, and
-        ignores the sectors. "auto" spreads a tree and puts any other graph on the ring.
+        "ring" puts the stocks on a circle, with the sectors clockwise in alphabetical order and
+        the linked stocks of a sector close together. "spread" makes distances on the page follow
+        the number of links between stocks, and ignores the sectors. "auto" spreads a tree and
+        puts any other graph on the ring.
 
     Returns
     -------
@@ -47,8 +47,7 @@ def layout(network: Network, sectors: Labels | None = None, *, kind: Kind = "aut
     >>> layout(nx.cycle_graph("ABCD")).pow(2).sum(axis=1).round(6).tolist()
     [1.0, 1.0, 1.0, 1.0]
     """
-    if kind not in ("auto", "ring", "spread"):
-        raise InputError(f"A layout is 'auto', 'ring' or 'spread', not {kind!r}.")
+    check_choice("kind", kind, Kind)
     graph = as_graph(network)
     sectors = sectors_of(network, sectors, graph)
     tickers = pd.Index(list(graph), name="ticker")
@@ -64,13 +63,10 @@ def layout(network: Network, sectors: Labels | None = None, *, kind: Kind = "aut
 
 def _ring(linked: sparse.csr_array, groups: NDArray) -> NDArray:
     n_stocks, n_groups = len(groups), groups.max() + 1
-    membership = sparse.csr_array((np.ones(n_stocks), (np.arange(n_stocks), groups)))
-    sizes = np.bincount(groups)
-    between = (membership.T @ linked @ membership).toarray() / np.outer(sizes, sizes)
     gap = min(_GAP, 0.15 / n_groups) if n_groups > 1 else 0
     step = (1 - gap * n_groups) / n_stocks
     turns, start = np.empty(n_stocks), gap / 2
-    for group in _chain(between):
+    for group in range(n_groups):
         members = np.flatnonzero(groups == group)
         inside = linked[members][:, members]
         # Shared neighbours break the many ties between linked pairs.

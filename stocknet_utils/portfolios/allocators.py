@@ -16,7 +16,7 @@ from skfolio.optimization import BaseOptimization
 from sklearn.utils.validation import validate_data
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import Data, as_simple_returns
+from stocknet_utils.common.inputs import Data, as_simple_returns, check_choice
 from stocknet_utils.networks.correlations import correlation_array
 from stocknet_utils.portfolios.shrinkage import cholesky
 
@@ -70,8 +70,7 @@ class Markowitz(_Allocator):
 
     def fit(self, X: Data, y: Any = None, **fit_params: Any) -> Self:
         """Find the weights from a panel, or from simple returns of shape (n_rows, n_stocks)."""
-        if self.objective not in ("variance", "sharpe"):
-            raise InputError(f"objective must be 'variance' or 'sharpe', not {self.objective!r}.")
+        check_choice("objective", self.objective, ("variance", "sharpe"))
         returns = self._returns(X)
         covariance, reward = _ShrunkCovariance(returns), np.ones(returns.shape[1])
         if self.objective == "sharpe" and (mean := covariance.shrunk_mean()).max() > 0:

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import Data, as_returns, checked_count, stocks_of
+from stocknet_utils.common.inputs import Data, as_returns, check_ticker, checked_count, stocks_of
 from stocknet_utils.common.results import Result
 from stocknet_utils.portfolios.risk import network_covariance
 
@@ -74,8 +73,7 @@ def hedge(returns: Data, ticker: Hashable, n: int = 5) -> Hedge:
     """
     stocks, returns = stocks_of(returns), as_returns(returns)
     n = min(checked_count("n", n), returns.shape[1] - 1)
-    if not isinstance(ticker, Hashable) or ticker not in returns.columns:
-        raise InputError(f"{ticker} is not among the {returns.shape[1]:,} stocks.")
+    check_ticker(ticker, returns.columns)
     covariance, stock = network_covariance(returns).to_numpy(), returns.columns.get_loc(ticker)
     held = np.array([stock])
     [basket], [removed] = best_baskets(covariance, held, n)

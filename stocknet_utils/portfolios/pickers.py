@@ -10,8 +10,13 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import Data, as_simple_returns, checked_count, standardise
+from stocknet_utils.common.inputs import (
+    Data,
+    as_simple_returns,
+    check_choice,
+    checked_count,
+    standardise,
+)
 from stocknet_utils.embedding._kmeans import KMeans
 from stocknet_utils.embedding.stock_vectors import embed_stocks
 from stocknet_utils.networks.correlations import correlation
@@ -118,8 +123,7 @@ class SelectByCentrality(_Picker):
         self.holdings = holdings
 
     def _choose(self, returns: pd.DataFrame, size: int) -> np.ndarray:
-        if self.network not in NETWORKS:
-            raise InputError(f"network must be one of {', '.join(NETWORKS)}, not {self.network!r}.")
+        check_choice("network", self.network, NETWORKS)
         values, tickers = returns.to_numpy().tobytes("F"), tuple(returns.columns.tolist())
         scores, order = _ranking(self.network, values, tickers)
         self.scores_ = scores.copy()

@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import checked_count
+from stocknet_utils.common.inputs import check_choice, checked_count
 from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.networks.lasso import Scaling, lasso_network
 from stocknet_utils.networks.signed import SignedNetwork
@@ -49,8 +49,7 @@ def simulate_directed(
     >>> (effects != 0).sum().tolist()
     [4, 0, 0, 0, 0]
     """
-    if shape not in SHAPES:
-        raise InputError(f"shape must be one of {list(SHAPES)}, not {shape!r}.")
+    check_choice("shape", shape, SHAPES)
     if n_stocks < _GROUP or n_days < 2:
         raise InputError(
             f"The model needs {_GROUP} stocks and 2 days, not {n_stocks} and {n_days}."

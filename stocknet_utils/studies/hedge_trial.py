@@ -8,6 +8,7 @@ import pandas as pd
 
 from stocknet_utils.common.inputs import checked_count, refuse
 from stocknet_utils.common.parallel import map_seeded
+from stocknet_utils.common.ranking import take_highest
 from stocknet_utils.data.frequency import Day, select_rows
 from stocknet_utils.data.panel import History, Panel
 from stocknet_utils.data.windows import too_few_stocks
@@ -137,14 +138,10 @@ def _baskets(period: Period, covariance: np.ndarray, n: int) -> dict[str, _Baske
 
 def _strongest(scores: np.ndarray, n: int) -> _Baskets:
     """For each row, the ``n`` other columns with the highest scores, if those are positive."""
-    scores, rows = scores.copy(), np.arange(len(scores))
+    scores = scores.copy()
     np.fill_diagonal(scores, 0)
-    partners, sizes = np.empty((len(rows), n), dtype=int), np.zeros(len(rows), dtype=int)
-    for place in range(n):
-        best = partners[:, place] = scores.argmax(axis=1)
-        sizes += scores[rows, best] > 0
-        scores[rows, best] = 0
-    return _Baskets(partners, sizes)
+    highest, partners = take_highest(scores, n)
+    return _Baskets(partners, (highest > 0).sum(axis=1))
 
 
 def _left(covariance: np.ndarray, products: np.ndarray, baskets: _Baskets) -> np.ndarray:

@@ -7,12 +7,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from stocknet_utils.common.blocks import block_indices, block_of_a_half
-from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import (
     Data,
     Labels,
     as_returns,
     as_sectors,
+    check_choice,
     checked_count,
     standardise,
     stocks_of,
@@ -114,8 +114,7 @@ def hub_ranks(
     [1, 1, 1]
     """
     stocks, returns = stocks_of(returns), as_returns(returns)
-    if not isinstance(by, str) or by not in _MEASURES:
-        raise InputError(f"by must be one of {', '.join(_MEASURES)}, not {by!r}.")
+    check_choice("by", by, _MEASURES)
     checked_count("draws", draws, least=20)
     tickers = returns.columns
     groups = SectorPairs(as_sectors(stocks if labels is None else labels, tickers), tickers)

@@ -17,6 +17,7 @@ from stocknet_utils.common.inputs import (
     Labels,
     as_returns,
     as_sectors,
+    check_choice,
     checked_count,
     refuse,
     standardise,
@@ -119,8 +120,7 @@ def rival_networks(
     {'LASSO': 7, 'Threshold': 7, 'Neighbours': 7, 'MST': 7}
     """
     returns = as_returns(returns)
-    if size not in _FILTERS_OF_SIZE:
-        raise InputError(f"size must be 'planar' or 'tree', not {size!r}.")
+    check_choice("size", size, _FILTERS_OF_SIZE)
     if market_removed:
         returns = remove_market(returns)
     table = similarity(returns, measure, denoised=denoised)

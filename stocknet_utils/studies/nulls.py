@@ -16,6 +16,7 @@ from stocknet_utils.common.inputs import (
     Market,
     as_prices,
     as_sectors,
+    check_choice,
     checked_count,
     refuse,
 )
@@ -131,8 +132,7 @@ def p_value(observed: float, draws: ArrayLike, *, side: str = "both") -> float:
     """
     if not isinstance(observed, int | float | np.number):
         refuse(observed, "observed", "a number")
-    if side not in ("both", "high", "low"):
-        raise InputError(f"side must be 'both', 'high' or 'low', not {side!r}.")
+    check_choice("side", side, ("both", "high", "low"))
     if np.ndim(draws) != 1:
         refuse(draws, "draws", "a list of numbers")
     values = np.asarray(draws, dtype=float)
@@ -171,7 +171,7 @@ def network_statistics(
     >>> network_statistics(data)["negative links"]
     1.0
     """
-    network, corr = network_and_correlations(data, links, scaling)
+    network, corr = network_and_correlations(data, links=links, scaling=scaling, threads=1)
     values = [
         _negative_pairs(corr),
         negative_share(network),

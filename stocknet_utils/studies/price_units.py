@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import Data, as_prices
+from stocknet_utils.common.inputs import Data, as_prices, check_ticker
 from stocknet_utils.common.results import Result
 from stocknet_utils.networks.lasso import Scaling, lasso_network
 
@@ -78,8 +78,8 @@ def pretend_split(
     prices = as_prices(prices)
     if not len(ratios) or not all(0 < ratio < np.inf for ratio in ratios):
         raise InputError(f"Split ratios must be positive numbers, not {list(ratios)}.")
-    if ticker is not None and ticker not in prices.columns:
-        raise InputError(f"{ticker} is not one of the stocks.")
+    if ticker is not None:
+        check_ticker(ticker, prices.columns)
     before = {scaling: lasso_network(prices, links=links, scaling=scaling) for scaling in _SCALINGS}
     incoming = {str(scaling): np.diff(before[scaling].matrix.indptr) for scaling in _SCALINGS}
     stocks = pd.DataFrame({"deviation": prices.std(ddof=0), **incoming})

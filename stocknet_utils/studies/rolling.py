@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import checked_count, standardise
+from stocknet_utils.common.inputs import checked_count
 from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.common.results import Result
 from stocknet_utils.data.panel import History, Panel
@@ -20,9 +20,8 @@ from stocknet_utils.data.windows import (
     too_few_stocks,
     window_ends,
 )
-from stocknet_utils.networks.correlations import correlation_array
 from stocknet_utils.networks.filtered import link_distances, mst_edges
-from stocknet_utils.networks.lasso import lasso_network
+from stocknet_utils.networks.lasso import lasso_network, network_and_correlations
 from stocknet_utils.networks.signed import SignedNetwork
 from stocknet_utils.networks.transforms import Factors, remove_factors
 from stocknet_utils.structure.groups import purity_of_pairs
@@ -280,8 +279,7 @@ class _Windows:
         return returns if self.factors is None else remove_factors(returns, self.factors)
 
     def fit(self, returns: pd.DataFrame, **size: Any) -> _Fit:
-        returns = self.prepared(returns)
-        network, corr = lasso_network(returns, **size), correlation_array(standardise(returns)[0])
+        network, corr = network_and_correlations(self.prepared(returns), **size)
         return _Fit(network, corr, mst_edges(corr))
 
 

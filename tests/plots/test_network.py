@@ -29,12 +29,12 @@ def market():
     return sn.lasso_network(market.prices).to_networkx(), sectors
 
 
-def test_each_sector_is_one_arc_of_the_ring(market):
+def test_each_sector_is_one_arc_of_the_ring_in_alphabetical_order(market):
     graph, sectors = market
     positions = layout(graph, sectors[::-1])
     clockwise = (np.arctan2(positions["x"], positions["y"]) % (2 * np.pi)).sort_values().index
     labels = sectors.fillna("none")[clockwise]
-    assert (labels != labels.shift()).sum() == labels.nunique()
+    assert labels[labels != labels.shift()].tolist() == [*sorted(sectors.dropna().unique()), "none"]
     assert pdist(positions).min() > 0.05
 
 

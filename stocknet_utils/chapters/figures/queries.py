@@ -108,11 +108,11 @@ def _frame(axes: Any, view: Projection, title: str) -> None:
         (axes.xaxis, axes.yaxis, axes.zaxis), view.shares.items(), strict=True
     ):
         axis.set_label_text(f"{name} ({share:.0%})", fontsize=9)
-        axis.labelpad = -3
+        axis.labelpad = 0
         axis.set_major_locator(MaxNLocator(3))
         axis.set_pane_color("#fafbfc")
         axis.line.set_color(style.MUTED)
-    axes.tick_params(labelsize=8, pad=-2)
+    axes.tick_params(labelsize=8, pad=1)
 
 
 def _name_points(axes: Any, points: pd.DataFrame, query: str) -> None:

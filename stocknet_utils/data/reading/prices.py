@@ -1,14 +1,14 @@
 """Reading a user's prices."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
 import pandas as pd
 
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import as_frame
+from stocknet_utils.common.inputs import as_frame, check_choice
 from stocknet_utils.common.wording import counted, listed
 from stocknet_utils.data.reading import limits, names
 from stocknet_utils.data.reading.assembly import assemble
@@ -77,11 +77,11 @@ def read_prices(
     ...     read_prices(file).loc["2023-03-13"].to_dict()
     {'005930': 1455.81, 'NA': 87.33}
     """
-    _check_option("--values", values, VALUES)
+    check_choice("--values", values, VALUES)
     if date_order is not None:
-        _check_option("--date-order", date_order, DATE_ORDERS)
+        check_choice("--date-order", date_order, DATE_ORDERS)
     if decimal is not None:
-        _check_option("--decimal", decimal, DECIMALS)
+        check_choice("--decimal", decimal, DECIMALS)
     columns = checked_columns(columns)
     notes: list[str] = []
     with ExitStack() as opened:
@@ -114,11 +114,6 @@ def read_prices(
         )
     prices.attrs = {"notes": notes} | {name: fact for name, fact in facts.items() if fact}
     return prices
-
-
-def _check_option(option: str, given: str, choices: Collection[str]) -> None:
-    if given not in choices:
-        raise InputError(f"{option} must be {' or '.join(map(repr, choices))}, not {given!r}.")
 
 
 def _find_layouts(
