@@ -214,18 +214,20 @@ def _refuse_columns(data: pd.DataFrame, faulty: np.ndarray, fault: str) -> None:
 
 def _refuse_prices(table: pd.DataFrame) -> None:
     values = table.to_numpy()
-    if len(values) < 5 or not np.isfinite(values).all():
+    low, high = values.min(axis=0), values.max(axis=0)
+    if len(values) < 5 or not np.isfinite([low, high]).all():
         return  # too few to tell, or a gap, which has an error of its own
     advice = "Pass the panel, or log_returns(prices)."
-    level, moving = values.min(axis=0), np.ptp(values, axis=0) > 0
-    never_falls = moving & (level > 0) & (values.mean(axis=0) > 0.5)
+    mean, moving = values.mean(axis=0), high > low
+    never_falls = moving & (low > 0) & (mean > 0.5)
     if never_falls.all() or len(values) >= 30:
         _refuse_columns(table, never_falls, f"these look like price levels, not returns. {advice}")
     # The interest on cash persists too, but it is small.
-    centred = (values - values.mean(axis=0))[:, moving & (np.abs(values).max(axis=0) > 0.02)]
-    if len(values) >= 20 and 2 * centred.shape[1] > values.shape[1]:
-        lagged = np.einsum("ti,ti->i", centred[1:], centred[:-1])
-        persistence = np.median(lagged / np.einsum("ti,ti->i", centred, centred))
+    telling = moving & (np.maximum(high, -low) > 0.02)
+    if len(values) >= 20 and 2 * telling.sum() > values.shape[1]:
+        centred = values - mean
+        lagged = np.einsum("ti,ti->i", centred[1:], centred[:-1])[telling]
+        persistence = np.median(lagged / np.einsum("ti,ti->i", centred, centred)[telling])
         if persistence > _MOST_PERSISTENCE:
             raise InputError(
                 f"These look like price levels: each row has a correlation of {persistence:.2f} "

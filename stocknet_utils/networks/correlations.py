@@ -6,17 +6,21 @@ import pandas as pd
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.common.inputs import Data, Market, as_frame, as_series, standardise
 
-_CACHED = 50_000  # entries; two passes over so few cost little more than one
+_STRIP = 512  # rows; so few are still in the processor's cache when they are scaled and mirrored
 
 
 def correlation_array(standardised: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
     """The correlation matrix of columns that :func:`standardise` gave."""
-    matrix = np.matmul(standardised.T, standardised, out=out)
-    step = 1 + _CACHED // len(matrix)
-    for first in range(0, len(matrix), step):
-        rows = matrix[first : first + step]
-        rows /= len(standardised)
-        rows.clip(-1.0, 1.0, out=rows)
+    n_days, n_stocks = standardised.shape
+    matrix = np.empty((n_stocks, n_stocks)) if out is None else out
+    for first in range(0, n_stocks, _STRIP):
+        rows, later = slice(first, first + _STRIP), slice(first + _STRIP, None)
+        for columns in (rows, later):  # by itself, the first product is exactly symmetric
+            block = matrix[rows, columns]
+            np.matmul(standardised[:, rows].T, standardised[:, columns], out=block)
+            block /= n_days
+            block.clip(-1.0, 1.0, out=block)
+        matrix[later, rows] = matrix[rows, later].T
     np.fill_diagonal(matrix, 1.0)
     return matrix
 

@@ -80,6 +80,11 @@ _SETTINGS: dict[Any, Any] = {
     "lines.linewidth": 1.8,
     "date.converter": "concise",
 }
+_SAVING: dict[Any, Any] = {
+    "figure.constrained_layout.use": False,
+    "figure.autolayout": False,
+    "text.hinting": "no_hinting",  # quicker, and words are then as wide as in a PDF
+}
 
 
 def use_style() -> None:
@@ -219,8 +224,7 @@ def labelled(axes: Axes) -> list[Any]:
 
 def save(figure: Figure, file: Any, dpi: float, **options: Any) -> None:
     """Fix a figure's layout, and save it. Letters that no font has become boxes, unannounced."""
-    no_engine: dict[Any, Any] = {"figure.constrained_layout.use": False, "figure.autolayout": False}
-    with mpl.rc_context(no_engine), warnings.catch_warnings():
+    with mpl.rc_context(_SAVING), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure.set_dpi(dpi)
         if engine := figure.get_layout_engine():

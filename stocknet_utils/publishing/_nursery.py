@@ -37,8 +37,10 @@ def serve() -> None:
 
 
 def _load_libraries() -> None:
+    import ipykernel.debugger
     import ipykernel.kernelapp  # noqa: F401
     import numba
+    import pandas.io.formats.style  # noqa: F401
     from matplotlib.figure import Figure
 
     from stocknet_utils.plots.style import styled

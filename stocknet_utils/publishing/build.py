@@ -16,6 +16,7 @@ from stocknet_utils.publishing.destination import Destination
 from stocknet_utils.publishing.plan import checked_values, digest, hash_files, plan
 from stocknet_utils.publishing.record import build_record
 from stocknet_utils.publishing.render.pdf import find_chromium, write_pdfs
+from stocknet_utils.publishing.render.stage import Stage
 from stocknet_utils.publishing.repository import site_config, unlinked
 from stocknet_utils.publishing.runs import Run
 from stocknet_utils.publishing.snapshot import on_snapshots
@@ -67,47 +68,56 @@ def build_book(
     destination.refuse_inside(sources)
     copies = [f"notebooks/{notebook.path.name}" for notebook in wanted]
     destination.refuse_clashes(["html/index.html", "results/scorecard.csv", *copies])
+    front_page = destination.root / "html" / "index.html"
 
     with destination.locked(console):
         runs = [Run(task, destination.private / "runs") for task in plan(to_run, values)]
         missing = [run for run in runs if not run.done]
         stale = [run for run in missing if run.task.notebook in wanted]
-        if stale:
-            from stocknet_utils.publishing.kernels import Kernels
-
-            # It warns of each parameter that reaches a chapter undeclared, as the title does.
-            logging.getLogger("papermill").setLevel(logging.ERROR)
-            with (
-                Kernels(len(stale), cores) as kernels,  # they get ready while the data are checked
-                on_snapshots(_slowest_first(stale, sources)) as todo,
-            ):
-                from stocknet_utils.publishing.execute import run_notebooks
-                from stocknet_utils.publishing.preflight import check_data
-
-                data = check_data([run.task for run in todo])
-                console.print(f"Running {len(todo)} of {len(runs)} notebooks from {sources.root}")
-                run_notebooks(todo, data, kernels, console)
         runs = [run for run in runs if run in stale or run not in missing]
-        record = build_record(runs, values)
         pages = hash_files(sources.files("_toc.yml", "book", "notebooks"), sources.root)
-        key = digest([run.task.key for run in runs], record, pages, config, pdf)
-        if not stale and destination.holds(key):
+
+        def key() -> str:
+            record = build_record(runs, values)
+            return digest([run.task.key for run in runs], record, pages, config, pdf)
+
+        if not stale and destination.holds(key()):
             console.print("Nothing has changed.")
-        else:
+            return front_page
+        with (
+            destination.workshop() as workshop,
+            Stage(sources, config, workshop / "stage", cores) as stage,
+        ):
+            if stale:
+                among = f"{len(to_run.notebooks)} notebooks from {sources.root}"
+                _run(_slowest_first(stale, sources), among, cores, console)
             from stocknet_utils.publishing.render.book import assemble
 
-            with destination.workshop() as workshop:
-                console.print("Rendering pages and slides")
-                built = assemble(sources, runs, record, config, workshop, pdf=pdf, cores=cores)
-                if chromium:
-                    console.print("Printing the PDF")
-                    write_pdfs(sources, built / "html", built / "pdf", chromium)
-                    shutil.copytree(built / "pdf", built / "html/downloads", dirs_exist_ok=True)
-                for path in destination.receive(built, key):
-                    console.print(
-                        f"What may have been edited since the last build is kept as {path}"
-                    )
-    return destination.root / "html" / "index.html"
+            console.print("Rendering pages and slides")
+            built = workshop / "built"
+            assemble(sources, runs, build_record(runs, values), config, stage, built, pdf=pdf)
+            if chromium:
+                console.print("Printing the PDF")
+                write_pdfs(sources, built / "html", built / "pdf", chromium)
+                shutil.copytree(built / "pdf", built / "html/downloads", dirs_exist_ok=True)
+            for path in destination.receive(built, key()):
+                console.print(f"What may have been edited since the last build is kept as {path}")
+    return front_page
+
+
+def _run(runs: Sequence[Run], among: str, cores: int, console: Console) -> None:
+    from stocknet_utils.publishing.kernels import Kernels
+
+    # It warns of each parameter that reaches a chapter undeclared, as the title does.
+    logging.getLogger("papermill").setLevel(logging.ERROR)
+    # The kernels get ready while the data are checked.
+    with Kernels(len(runs), cores) as kernels, on_snapshots(runs) as todo:
+        from stocknet_utils.publishing.execute import run_notebooks
+        from stocknet_utils.publishing.preflight import check_data
+
+        data = check_data([run.task for run in todo])
+        console.print(f"Running {len(todo)} of {among}")
+        run_notebooks(todo, data, kernels, console)
 
 
 def _slowest_first(runs: Sequence[Run], sources: Sources) -> list[Run]:

@@ -60,7 +60,7 @@ def test_frequency_thins_after_the_moves_are_answered(clean):
     assert history.jumps["date"].tolist() == [clean.index[102]] and history.rows_per_year == 52
     with pytest.raises(sn.InputError, match="a week apart, so they cannot be made daily"):
         sn.load(prices=history.prices, frequency="daily")
-    with pytest.raises(sn.InputError, match="daily or weekly or monthly"):
+    with pytest.raises(sn.InputError, match="'daily', 'weekly', 'monthly'"):
         sn.load(frequency="hourly")
 
 

@@ -65,7 +65,7 @@ def test_choosing_and_cutting_at_once_is_the_same_as_in_turn(output):
 
 
 def test_bad_input_is_named():
-    with pytest.raises(InputError, match="mst, pmfg, lasso"):
+    with pytest.raises(InputError, match="'mst', 'pmfg', 'lasso'"):
         SelectByCentrality("tree").fit(core_and_fringe())
     with pytest.raises(InputError, match="fractions"):
         SelectByCentrality().fit(100 * core_and_fringe())

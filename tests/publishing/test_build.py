@@ -177,8 +177,13 @@ def test_a_failure_names_notebook_and_cause_and_spares_the_book(copy, rewrite, c
 def test_a_sphinx_warning_fails_the_build(copy):
     before = published(copy)
     (copy / "book/intro.md").write_text("# Front\n\n[gone](nowhere.md)")
+    (copy / "book/api").mkdir()  # its pages are read before the others
+    (copy / "book/api/mine.md").write_text("# Mine\n\n```{nonsense}\n```")
+    toc = copy / "_toc.yml"
+    toc.write_text(toc.read_text().replace("file: book/g", "file: book/api/mine, file: book/g", 1))
     output = build(copy, status=1)
     assert "book/intro.md" in output and "nowhere" in output and "Running" not in output
+    assert "book/api/mine.md" in output and "nonsense" in output
     assert published(copy) == before
 
 
@@ -195,18 +200,20 @@ def test_the_sources_are_not_an_output_folder(copy):
 
 # Windows cannot send Ctrl-C to one process alone.
 @pytest.mark.parametrize("stop", ["terminate", "kill", *["interrupt"] * (sys.platform != "win32")])
-def test_an_interrupt_ends_the_kernels_and_spares_the_book(copy, rewrite, tmp_path, stop):
+def test_an_interrupt_ends_all_that_was_started_and_spares_the_book(copy, rewrite, tmp_path, stop):
     before, path, marker = published(copy), copy / "notebooks/03-other.ipynb", tmp_path / "pid"
     original = path.read_bytes()
     code = f"import os, time\nprint(os.getpid(), file=open({str(marker)!r}, 'w'), flush=True)"
     rewrite(path, f"{code}\ntime.sleep(200)")
     process = start(copy)
     wait_until(lambda: marker.exists() and marker.read_text())
-    kernel = psutil.Process(int(marker.read_text()))
+    started = psutil.Process(process.pid).children(recursive=True)
+    assert int(marker.read_text()) in [child.pid for child in started]
+    assert any("_jupyter_book" in " ".join(child.cmdline()) for child in started)
     process.send_signal(signal.SIGINT) if stop == "interrupt" else getattr(process, stop)()
     assert "Traceback" not in process.communicate(timeout=100)[0]
     assert process.returncode != 0
-    wait_until(lambda: has_ended(kernel))
+    wait_until(lambda: all(map(has_ended, started)))
     assert published(copy) == before
     path.write_bytes(original)
     assert "Nothing has changed" in build(copy)

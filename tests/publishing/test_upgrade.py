@@ -13,6 +13,7 @@ import pytest
 from typer.testing import CliRunner
 
 from stocknet_utils.cli import app
+from stocknet_utils.data.simulated import simulate_market
 from stocknet_utils.publishing import upgrade
 from stocknet_utils.publishing.sources import find_sources
 from stocknet_utils.publishing.student import without_solutions
@@ -125,6 +126,11 @@ def test_every_way_to_import_is_rewritten(setup, use, name):
 def test_an_upgraded_copy_builds_with_its_edits(student, tmp_path):
     copy = old_copy(tmp_path / "copy", student=student)
     quick = ["--start", "2021", "-p", "draws", "20", "-p", "grid", "{dim: [4, 8]}"]
+    if student:  # on a user's own files, and the other on the default market
+        market = simulate_market(30, seed=1)
+        for name, table in {"prices": market.prices, "stocks": market.stocks}.items():
+            table.to_csv(tmp_path / f"{name}.csv")
+            quick += [f"--{name}", tmp_path / f"{name}.csv"]
     for words in (["upgrade", "."], ["build", *quick]):
         command = [Path(sys.executable).with_name("stocknet"), *words]
         run = subprocess.run(command, cwd=copy, capture_output=True, text=True)

@@ -1,17 +1,11 @@
-"""Assembling the site: the stage, Sphinx, the slides and the downloads."""
+"""The chapters on the site: their pages, downloads and slides."""
 
-import os
 import shutil
-import subprocess
-import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import nbformat
-import yaml
 
-from stocknet_utils.common.errors import BuildError
 from stocknet_utils.publishing.cells import read_notebook
 from stocknet_utils.publishing.render.archive import write_archive
 from stocknet_utils.publishing.render.pages import chapter_page, placeholder_page
@@ -32,7 +26,6 @@ def stage_pages(
 
     ``executed`` holds the notebooks by stem; ``built`` has their files and results already.
     """
-    sources.copy(stage, ["_toc.yml", "book", "notebooks"])
     downloads = built / "html" / "downloads"
     downloads.mkdir(parents=True)
     for notebook in sources.notebooks:
@@ -53,22 +46,8 @@ def stage_pages(
         nbformat.write(page, stage / "notebooks" / file_name)
 
 
-def render_site(config: Mapping[str, Any], stage: Path, html: Path, cores: int) -> None:
-    """Run Sphinx on the stage, with warnings as errors, and cut the slides from its pages."""
-    (stage / "_config.yml").write_text(yaml.safe_dump(dict(config)), encoding="utf-8")
-    sphinx = subprocess.run(
-        [sys.executable, "-m", f"{__package__}._jupyter_book", str(cores)],
-        cwd=stage,
-        env=os.environ | {"NO_COLOR": "1", "PYTHONUTF8": "1"},
-        capture_output=True,
-        encoding="utf-8",
-    )
-    if sphinx.returncode:
-        # Jupyter Book ends a failed build with a traceback of its own, which adds nothing.
-        faults = sphinx.stderr.rpartition("Traceback (most recent")[0].strip() or sphinx.stderr
-        report = faults.replace(f"{stage}{os.sep}", "")
-        raise BuildError(f"Sphinx found faults (warnings count as errors):\n\n{report}")
-    shutil.copytree(stage / "_build" / "html", html, dirs_exist_ok=True)
-    for path in html.glob("downloads/*.ipynb"):
-        if has_slides(notebook := read_notebook(path)):
-            write_deck(notebook, html / "notebooks" / f"{path.stem}.html", config.get("title", ""))
+def write_decks(executed: Mapping[str, nbformat.NotebookNode], html: Path, title: str) -> None:
+    """Cut the slides from the rendered pages of these notebooks."""
+    for stem, notebook in executed.items():
+        if has_slides(notebook) and (page := html / "notebooks" / f"{stem}.html").exists():
+            write_deck(notebook, page, title)
