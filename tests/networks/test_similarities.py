@@ -8,6 +8,7 @@ from sklearn.metrics import mutual_info_score
 
 from stocknet_utils.common.errors import InputError
 from stocknet_utils.networks import similarities as module
+from stocknet_utils.networks.correlations import correlation
 from stocknet_utils.networks.filtered import mst
 from stocknet_utils.networks.similarities import (
     denoise,
@@ -31,6 +32,15 @@ def two_sectors(n_days=200, n_stocks=12):
 def test_correlations_equal_those_of_pandas(measure, method):
     returns = two_sectors().round(2)
     pd.testing.assert_frame_equal(similarity(returns, measure), returns.corr(method))
+
+
+@pytest.mark.parametrize("n_stocks", [512, 513, 1100])
+def test_correlations_formed_in_strips_are_right_and_exactly_symmetric(n_stocks):
+    returns = two_sectors(401, n_stocks)
+    returns[returns.columns[-1]] = -3 * returns["S0"]
+    matrix = correlation(returns).to_numpy()
+    np.testing.assert_allclose(matrix, np.corrcoef(returns.T), atol=1e-14)
+    assert (matrix == matrix.T).all() and (matrix.diagonal() == 1).all() and matrix.min() >= -1
 
 
 @pytest.mark.parametrize("measure", MEASURES)
