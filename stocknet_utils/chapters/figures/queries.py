@@ -113,6 +113,10 @@ def _frame(axes: Any, view: Projection, title: str) -> None:
         axis.set_pane_color("#fafbfc")
         axis.line.set_color(style.MUTED)
     axes.tick_params(labelsize=8, pad=1)
+    axes.tick_params("z", pad=-5)
+    axes.zaxis.labelpad = 3
+    for label in axes.get_zticklabels():  # centred, a minus sign would run into its tick
+        label.set_horizontalalignment("left")
 
 
 def _name_points(axes: Any, points: pd.DataFrame, query: str) -> None:
