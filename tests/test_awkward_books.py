@@ -10,6 +10,8 @@ import pytest
 from awkward_markets import HOSTILE, write_markets
 from bs4 import BeautifulSoup
 
+from stocknet_utils.publishing.sources import find_sources
+
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted(ROOT.glob("notebooks/[0-9]*.ipynb"))
 BOOKS = {
@@ -90,14 +92,19 @@ def build(book, root):
     only = [f"--only={path.stem}" for path in NOTEBOOKS] + ["--only=report"] * (book in LONG)
     stocknet = Path(sys.executable).with_name("stocknet")
     command = [stocknet, "build", *files, *quick, *extra, *only, "--out", folder / "out"]
-    run = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8")
+    run = subprocess.run(command, cwd=root / "sources", capture_output=True, encoding="utf-8")
     assert run.returncode == 0, run.stdout + run.stderr
     return folder / "out"
 
 
 @pytest.fixture(scope="module")
 def root(tmp_path_factory):
-    return tmp_path_factory.mktemp("books")
+    """With a copy of the sources, whose API pages are blank: they are slow, and read no data."""
+    root = tmp_path_factory.mktemp("books")
+    find_sources(ROOT).copy(root / "sources")
+    for page in root.glob("sources/book/api/*.md"):
+        page.write_text("# API\n")
+    return root
 
 
 @pytest.mark.slow

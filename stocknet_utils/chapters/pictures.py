@@ -46,8 +46,11 @@ def show_figures() -> None:
 
 
 def _bare_font(*arguments: Any, **options: Any) -> TTFont:
-    """A PDF places each glyph itself, and cutting down the tables for that is slow."""
+    """A PDF numbers and places each glyph itself, and the tables for that are slow to cut down."""
     font = _load_font(*arguments, **options)
+    if {"glyf", "post"} <= set(font.keys()):  # outlines of another kind hold their own names
+        font.setGlyphOrder([".notdef", *map(str, range(1, font["maxp"].numGlyphs))])
+        del font["post"]
     for table in {"GSUB", "GPOS", "GDEF", "MATH", "kern"} & set(font.keys()):
         del font[table]
     return font
