@@ -71,7 +71,8 @@ def link_terms(app: Sphinx, tree: nodes.document, page: str) -> None:
     if not entries:
         return
     unlinked = set(entries)
-    anywhere = re.compile("|".join(f"({pattern(e.term).pattern})" for e in entries), re.IGNORECASE)
+    terms = "|".join(f"({pattern(entry.term).pattern})" for entry in entries)
+    anywhere = re.compile(rf"(?<![\w-])(?:{terms})", re.IGNORECASE)  # one test skips most places
     for text in list(prose(tree, computed=False)):
         pieces, done = [], 0
         for found in anywhere.finditer(text):

@@ -271,21 +271,29 @@ def _name_sectors(
     ``unit`` is the ring's radius in points at full size. A name's ``gid`` is its sector.
     """
     taken: list[tuple[float, float]] = []
+
+    def room(middle: float) -> float:
+        gaps = (abs((middle - other + 180) % 360 - 180) - half - 1 for other, half in taken)
+        return min(gaps, default=180)
+
     arcs = spans.assign(arc=spans["max"] - spans["min"]).sort_values("arc", ascending=False)
-    for sector, (first, last, arc) in arcs.iterrows():
-        middle = (first + last) / 2
-        gaps = [abs((middle - other + 180) % 360 - 180) - half - 1 for other, half in taken]
-        room = min([arc / 2 + _OVERHANG, *gaps])
+    for sector, (first, _, arc) in arcs.iterrows():
         ways = [
             (lines, size, np.degrees(np.arctan(size * width / 2 / (radius * unit))))
             for lines, width in _wrappings(str(sector))
             for size in (8.5, 7)
         ]
-        # Best within its own arc, then on as few lines and as large as may be.
-        ways = sorted((way for way in ways if way[2] <= room), key=lambda w: max(w[2], arc / 2))
-        if not ways:
+        # Best in the middle, then within its own arc, then on as few lines and as large as may be.
+        ways.sort(key=lambda way: max(way[2], arc / 2))
+        fitting = [
+            (middle, *way)
+            for middle in first + arc * np.array([0.5, 0.35, 0.65])
+            for way in ways
+            if way[2] <= min(arc / 2 + _OVERHANG, room(middle))
+        ]
+        if not fitting:
             continue
-        lines, size, half = ways[0]
+        middle, lines, size, half = fitting[0]
         taken.append((middle, half))
         upper = not 90 < middle < 270
         axes.text(

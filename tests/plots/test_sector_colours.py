@@ -98,6 +98,16 @@ def test_the_ring_names_every_sector_once_and_no_names_touch(history, seed):
     assert not any(a.intersects_path(b) for a, b in combinations(map(outline, names), 2))
 
 
+def test_a_name_moves_along_its_arc_to_clear_a_long_neighbour():
+    sizes = {"Materials": 183, "Telecommunication Services": 6, "Utilities": 5}
+    labels = pd.Series(np.repeat(list(sizes), list(sizes.values())))
+    figure = plot_network(nx.cycle_graph(len(labels)), labels)
+    figure.draw_without_rendering()
+    names = [text for text in figure.axes[0].texts if text.get_gid()]
+    assert {text.get_gid() for text in names} == set(sizes)
+    assert not any(a.intersects_path(b) for a, b in combinations(map(outline, names), 2))
+
+
 def test_a_legend_has_the_colours_of_the_stocks_drawn_and_no_others():
     labels = pd.Series(np.repeat(list(SIZES), list(SIZES.values())))  # of no market
     colours = {style.literal(name, width=26): c for name, c in style.sector_colours(labels).items()}
