@@ -77,11 +77,10 @@ def build_book(
         runs = [run for run in runs if run in stale or run not in missing]
         pages = hash_files(sources.files("_toc.yml", "book", "notebooks"), sources.root)
 
-        def key() -> str:
-            record = build_record(runs, values)
+        def key(record: Mapping[str, Any]) -> str:
             return digest([run.task.key for run in runs], record, pages, config, pdf)
 
-        if not stale and destination.holds(key()):
+        if not stale and destination.holds(key(build_record(runs, values))):
             console.print("Nothing has changed.")
             return front_page
         with (
@@ -94,13 +93,13 @@ def build_book(
             from stocknet_utils.publishing.render.book import assemble
 
             console.print("Rendering pages and slides")
-            built = workshop / "built"
-            assemble(sources, runs, build_record(runs, values), config, stage, built, pdf=pdf)
+            built, record = workshop / "built", build_record(runs, values)
+            assemble(sources, runs, record, config, stage, built, pdf=pdf)
             if chromium:
                 console.print("Printing the PDF")
                 write_pdfs(sources, built / "html", built / "pdf", chromium)
                 shutil.copytree(built / "pdf", built / "html/downloads", dirs_exist_ok=True)
-            for path in destination.receive(built, key()):
+            for path in destination.receive(built, key(record)):
                 console.print(f"What may have been edited since the last build is kept as {path}")
     return front_page
 

@@ -12,7 +12,14 @@ from scipy import sparse
 
 from stocknet_utils.common.blocks import block_subsample, checked_block, resampled
 from stocknet_utils.common.errors import InputError
-from stocknet_utils.common.inputs import Data, as_returns, checked_count, standardise, stocks_of
+from stocknet_utils.common.inputs import (
+    Data,
+    as_returns,
+    check_choice,
+    checked_count,
+    standardise,
+    stocks_of,
+)
 from stocknet_utils.common.parallel import map_seeded
 from stocknet_utils.common.results import Result
 from stocknet_utils.networks.correlations import correlation_array
@@ -183,6 +190,7 @@ def _scorer(
     jobs: int,
 ) -> Callable[[NDArray], NDArray]:
     """Check the method's own options, and return its function from penalties to scores."""
+    check_choice("method", method, Method)
     if method == "stars":
         checked_count("subsamples", subsamples, least=2)
         if not 0 < threshold < 0.5:
@@ -192,14 +200,12 @@ def _scorer(
         if not 0 <= gamma < np.inf:
             raise InputError(f"gamma must be zero or more, not {gamma}.")
         return partial(_ebic, values, gamma)
-    if method == "cv":
-        if not 2 <= folds <= len(values) or len(values) * (1 - 1 / folds) - 2 * block < 5:
-            raise InputError(
-                f"{len(values)} rows cannot make {folds} folds with gaps of {block} rows: use at "
-                "least 2 folds, and a shorter block."
-            )
-        return partial(_prediction_error, values, folds, block, jobs)
-    raise InputError(f"method must be 'stars', 'ebic' or 'cv', not {method!r}.")
+    if not 2 <= folds <= len(values) or len(values) * (1 - 1 / folds) - 2 * block < 5:
+        raise InputError(
+            f"{len(values)} rows cannot make {folds} folds with gaps of {block} rows: use at "
+            "least 2 folds, and a shorter block."
+        )
+    return partial(_prediction_error, values, folds, block, jobs)
 
 
 def _first_grid(penalties: ArrayLike | None, n_rows: int, n_stocks: int) -> NDArray:

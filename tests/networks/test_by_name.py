@@ -33,7 +33,7 @@ def test_one_call_equals_the_two_steps(method, build, size):
 
 
 @pytest.mark.parametrize(
-    ("method", "links", "cause"), [("pmfg", 10, "54 links"), ("tree", None, "one of .mst")]
+    ("method", "links", "cause"), [("pmfg", 10, "54 links"), ("tree", None, "one of 'mst'")]
 )
 def test_impossible_requests_are_refused(method, links, cause):
     with pytest.raises(InputError, match=cause):

@@ -168,7 +168,7 @@ def test_a_faulty_stock_is_named(measure, value):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"measure": "kendall"}, "one of .pearson"),
+        ({"measure": "kendall"}, "one of 'pearson'"),
         ({"penalty": 0.1}, "Only partial"),
         ({"measure": "partial", "penalty": 0}, "above 0"),
         ({"measure": "information", "denoised": True}, "not mutual information"),

@@ -35,6 +35,7 @@ def test_among_equals_the_winner_could_be_nearly_anywhere():
 
 
 def test_bad_options_are_named():
-    for options, message in [({"by": "size"}, "one of .strength"), ({"block": 400}, "Use at most")]:
+    faults = [({"by": "size"}, "one of 'strength'"), ({"block": 400}, "Use at most")]
+    for options, message in faults:
         with pytest.raises(sn.InputError, match=message):
             sn.hub_ranks(RETURNS, **options)
